@@ -1,0 +1,20 @@
+/* proto/error.h: errors as values. */
+#pragma once
+
+#include "proto/stride.pb-c.h"
+
+#define ERR(NAME) STRIDE__STATUS__ERROR_##NAME
+
+struct error {
+    int status;
+    char message[500];
+};
+
+/* Fills err, cutting a long message short. */
+void error_set(struct error *err, int status, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+/* Puts "prefix: " before the message, and returns the status. */
+int error_prefix(struct error *err, const char *prefix);
+
+/* Fills err and is the status. A macro, so that analysers see that it is never 0. */
+#define fail(err, status, ...) (error_set((err), (status), __VA_ARGS__), (int)(status))

@@ -1,0 +1,52 @@
+/* proto/operations.c: the table of operations. */
+#include "proto/operations.h"
+
+#include "proto/util.h"
+
+#define SPECIAL(NAME, text, operands) \
+    [OP(NAME)] = {.name = #text, .class = CLASS_SPECIAL, .arity = (operands)},
+#define REDUCTION(NAME, text, operands, ...) \
+    [OP(NAME)] = {.name = #text, .class = CLASS_REDUCTION, .arity = (operands), __VA_ARGS__},
+#define ELEMENTWISE(NAME, text, operands, ...) \
+    [OP(NAME)] = {.name = #text, .class = CLASS_ELEMENTWISE, .arity = (operands), __VA_ARGS__},
+
+// clang-format off
+static const struct op_info table[] = {
+    SPECIAL(ASSIGN, assign, 2)
+    SPECIAL(FULL, full, 1)
+    SPECIAL(IOTA, arange, 0)
+    SPECIAL(ASTYPE, astype, 1)
+    SPECIAL(ROLL, roll, 1)
+    REDUCTION(SUM, sum, 1, .promotion = PROMOTE_WIDE)
+    REDUCTION(PROD, prod, 1, .promotion = PROMOTE_WIDE)
+    REDUCTION(MIN, min, 1, .needs_elements = true)
+    REDUCTION(MAX, max, 1, .needs_elements = true)
+    REDUCTION(ARGMIN, argmin, 1, .needs_elements = true, .yields = YIELDS_INDEX)
+    REDUCTION(ARGMAX, argmax, 1, .needs_elements = true, .yields = YIELDS_INDEX)
+    REDUCTION(ANY, any, 1, .promotion = PROMOTE_TRUTH)
+    REDUCTION(ALL, all, 1, .promotion = PROMOTE_TRUTH)
+    REDUCTION(MEAN, mean, 1, .promotion = PROMOTE_DOUBLE)
+    REDUCTION(VAR, var, 2, .promotion = PROMOTE_DOUBLE)
+    REDUCTION(STD, std, 2, .promotion = PROMOTE_DOUBLE)
+#include "proto/elementwise.def"
+};
+// clang-format on
+
+const struct op_info *op_find(int code)
+{
+    return code >= 0 && code < COUNT_OF(table) && table[code].name ? &table[code] : NULL;
+}
+
+const char *op_expression(const struct op_info *op, enum type type)
+{
+    switch (type_info[type].kind) {
+    case KIND_BOOL:
+        return op->boolean;
+    case KIND_REAL:
+        return type == TYPE_F16 && op->half ? op->half : op->real;
+    case KIND_COMPLEX:
+        return op->complex;
+    default:
+        return op->integer;
+    }
+}
