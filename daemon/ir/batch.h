@@ -1,0 +1,130 @@
+/* ir/batch.h: steps for a device queue. A session builds a batch, the queue runs it, and the
+ * session gets it back. */
+#pragma once
+
+#include "ir/buffer.h"
+
+enum { MAX_USES = 128 };
+/* A bit for each of a step's uses. */
+typedef unsigned __int128 use_set;
+
+enum use_kind {
+    USE_READ,
+    USE_MARK,  /* depends on the buffer's mark, but not on its memory */
+    USE_WRITE, /* gives the buffer memory if it has none */
+    USE_RENEW, /* writes to new memory; the step's reads see the old */
+};
+
+static inline use_set use_bit(int use)
+{
+    return (use_set)1 << use;
+}
+
+struct use {
+    use_set sources; /* of a write: the uses whose marks spread to it */
+    struct buffer *buffer;
+    enum use_kind kind;
+    bool whole; /* a write that covers the buffer, and so clears its mark */
+    bool last;  /* the buffer's memory is free after this step */
+};
+
+/* Bytes that determine a program's source. */
+struct recipe {
+    const void *bytes;
+    size_t size;
+    /* Any thread. The caller frees the text. */
+    char *(*render)(const void *bytes);
+    int threads; /* in a group */
+};
+
+/* Adds the address of a use to a word of the table. */
+struct patch {
+    int word, use;
+};
+
+/* Word 0 of a record counts the groups up to and including its job's. */
+struct launch {
+    struct recipe recipe;
+    struct program *program; /* queue thread; held */
+    uint64_t *table;
+    int record_words, record_count, patch_count;
+    struct patch *patches;
+};
+
+/* Between host memory, where it is dense, and `planes` of `rows` of `width` bytes in a buffer.
+ * row_pitch is at least width. */
+struct copy {
+    void *host;
+    size_t offset, width, rows, row_pitch, planes, plane_pitch;
+};
+
+enum step_kind {
+    STEP_LAUNCH,
+    STEP_COPY_IN,  /* use 0 is written */
+    STEP_COPY_OUT, /* use 0 is read, unless the copy is empty; its mark is the batch's failure */
+    STEP_CHECK,    /* copies out use 0, an i64; unless it is 0, marks use 1 */
+    STEP_FAIL,     /* marks use 0, if there is one; otherwise fails the next read or sync */
+    STEP_SYNC,     /* the oldest failure that nobody has read is the batch's */
+};
+
+struct step {
+    struct step *next;
+    enum step_kind kind;
+    const char *name; /* of the operation, for messages */
+    int use_count;
+    struct use *uses;
+    struct failure *failure; /* held; the queue sets it if the step cannot run */
+    struct launch launch;
+    struct copy copy;
+    const char *complaint; /* STEP_CHECK: the message, which the value follows */
+};
+
+struct counters {
+    uint64_t launches, compiles, cache_hits, memory_used, memory_idle;
+};
+
+struct freed {
+    struct freed *next;
+    struct buffer *buffer;
+    bool unused; /* by this batch, so its memory is free from the start */
+};
+
+enum answer { ANSWER_NONE, ANSWER_WELCOME, ANSWER_DATA, ANSWER_COUNTERS };
+
+struct batch {
+    struct batch *next; /* for whoever holds it */
+    struct arena arena;
+    struct step *steps, *last_step;
+    struct freed *freed;
+    void *owner;
+    enum answer answer;
+    void *payload; /* of the answer, in the arena */
+    size_t payload_size;
+
+    /* Set by the queue. */
+    struct failure *failure; /* held */
+    struct counters counters;
+    bool device_lost;
+};
+
+static inline int64_t launch_groups(const struct launch *launch, int records)
+{
+    return records ? (int64_t)launch->table[(size_t)(records - 1) * (size_t)launch->record_words] : 0;
+}
+
+struct batch *batch_new(void);
+/* The queue has destroyed the freed buffers by the time that it hands a batch back. */
+void batch_free(struct batch *batch);
+/* Appends a step with room for max_uses uses. */
+struct step *batch_add_step(struct batch *batch, enum step_kind kind, const char *name, int max_uses);
+/* Returns the use's number. */
+int step_add_use(struct step *step, struct buffer *buffer, enum use_kind kind, bool whole);
+/* Appends a copy of the host's bytes to or from the start of a buffer. */
+struct step *batch_add_copy(struct batch *batch, enum step_kind kind, const char *name,
+                            struct buffer *buffer, void *host, size_t size);
+/* Takes over a buffer that no later step uses. */
+void batch_free_buffer(struct batch *batch, struct buffer *buffer);
+/* A buffer for the batch's own use. Its memory is free after the last step that uses it. */
+struct buffer *batch_add_scratch(struct batch *batch, enum type type, int64_t count);
+/* Call once, after the last step is added. */
+void batch_seal(struct batch *batch);

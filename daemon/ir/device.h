@@ -1,0 +1,14 @@
+/* ir/device.h: what the planner and the clients know about a device. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct device_info {
+    char id[32], name[128];
+    char problem[500]; /* why it cannot be used, and what to install; or empty */
+    bool gpu;
+    int units; /* cores or multiprocessors */
+    uint64_t memory, largest_block, cache_size;
+    uint64_t memory_limit; /* the most that the daemon allocates */
+};

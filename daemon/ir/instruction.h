@@ -1,0 +1,47 @@
+/* ir/instruction.h: a validated operation, as the planner takes it. */
+#pragma once
+
+#include "ir/buffer.h"
+#include "proto/operations.h"
+
+/* Rows of the table in ops/family.c. */
+enum family_id { FAMILY_MAP, FAMILY_CHECKED_MAP, FAMILY_REDUCE, FAMILY_FAIL };
+
+enum source_kind {
+    SOURCE_ARRAY,
+    SOURCE_SCALAR,
+    SOURCE_INDEX, /* a view of the endless I64 array 0, 1, 2, ..., which needs no memory */
+};
+
+struct source {
+    enum source_kind kind;
+    enum type as; /* what it is cast to, from view.type */
+    struct buffer *buffer;
+    uint64_t bits[2]; /* a scalar, as it lies in memory */
+    struct view view; /* of the instruction's shape; a scalar has only the type */
+};
+
+/* No view here is empty, and the target is either identical to a source or disjoint from it. */
+struct instruction {
+    enum family_id family;
+    int code; /* ASTYPE for every kind of copy */
+    const char *name;
+    bool creates; /* the first write to the target, which covers it */
+    bool rolls;
+    uint32_t reduced; /* a bit for each axis */
+    int source_count;
+    struct buffer *target;
+    struct failure *failure; /* FAMILY_FAIL; held */
+    double correction;
+    struct view view; /* of the target */
+    struct source sources[MAX_OPERANDS];
+    /* If it rolls, index i on an axis reads index (i + shift) mod length of the source. */
+    int64_t shift[MAX_RANK];
+};
+
+/* A view with the shape that the instruction runs over. */
+static inline const struct view *instruction_space(const struct instruction *instruction)
+{
+    return instruction->family == FAMILY_REDUCE ? &instruction->sources[0].view
+                                                : &instruction->view;
+}

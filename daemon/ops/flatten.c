@@ -1,0 +1,119 @@
+/* ops/flatten.c: turns a job's expressions into a formula's nodes and a step's uses. */
+#include "ops/flatten.h"
+
+void flatten_begin(struct flat *flat, const struct job *job, struct batch *batch, int extra_uses)
+{
+    memset(&flat->formula, 0, offsetof(struct formula, nodes));
+    flat->step = batch_add_step(batch, STEP_LAUNCH, job->root->name,
+                                job->load_count + job->output_count + extra_uses);
+}
+
+static int add_node(struct flat *flat, const struct node *node, use_set sources)
+{
+    for (int i = 0; i < node->argument_count; i++)
+        sources |= flat->sources[node->arguments[i]];
+    flat->formula.nodes[flat->formula.node_count] = *node;
+    flat->sources[flat->formula.node_count] = sources;
+    return flat->formula.node_count++;
+}
+
+/* For the node that is added next. */
+static uint16_t add_operand(struct flat *flat, const struct access *access, int use)
+{
+    flat->operands[flat->formula.operand_count] =
+        (struct operand){*access, flat->formula.node_count, use};
+    return flat->formula.operand_count++;
+}
+
+static int input_use(struct step *step, struct buffer *buffer, enum use_kind kind)
+{
+    for (int i = 0; i < step->use_count; i++)
+        if (step->uses[i].buffer == buffer && step->uses[i].kind == kind)
+            return i;
+    return step_add_use(step, buffer, kind, false);
+}
+
+static int flatten_same(struct flat *flat, struct term *term)
+{
+    int node = flatten_term(flat, term->arguments[0]);
+    if (!term->access.buffer)
+        return node;
+    /* A node of its own, or the value's other users would get this mark too. */
+    struct node copy = {.kind = NODE_APPLY,
+                        .type = (uint8_t)term->type,
+                        .code = OP(ASTYPE),
+                        .argument_count = 1,
+                        .arguments = {(uint16_t)node}};
+    return add_node(flat, &copy, use_bit(input_use(flat->step, term->access.buffer, USE_MARK)));
+}
+
+static int flatten_new(struct flat *flat, struct term *term)
+{
+    struct node node = {.type = (uint8_t)term->type};
+    use_set sources = 0;
+    switch (term->kind) {
+    case TERM_SAME:
+        return flatten_same(flat, term);
+    case TERM_LOAD: {
+        int use = input_use(flat->step, term->access.buffer, USE_READ);
+        node.kind = NODE_LOAD;
+        node.slot = add_operand(flat, &term->access, use);
+        sources = use_bit(use);
+        break;
+    }
+    case TERM_INDEX:
+        node.kind = NODE_INDEX;
+        node.slot = add_operand(flat, &term->access, -1);
+        break;
+    case TERM_SCALAR:
+        node.kind = NODE_SCALAR;
+        node.slot = flat->formula.scalar_words;
+        for (int word = 0; word <= (term->type == TYPE_C128); word++)
+            flat->scalars[flat->formula.scalar_words++] = term->bits[word];
+        break;
+    case TERM_APPLY:
+        node.kind = NODE_APPLY;
+        node.code = (uint8_t)term->code;
+        node.argument_count = (uint8_t)term->argument_count;
+        for (int i = 0; i < term->argument_count; i++)
+            node.arguments[i] = (uint16_t)flatten_term(flat, term->arguments[i]);
+        break;
+    }
+    return add_node(flat, &node, sources);
+}
+
+int flatten_term(struct flat *flat, struct term *term)
+{
+    if (term->number < 0)
+        term->number = flatten_new(flat, term);
+    return term->number;
+}
+
+void flatten_outputs(struct flat *flat, const struct job *job)
+{
+    for (int i = job->output_count - 1; i >= 0; i--)
+        flatten_term(flat, job->outputs[i].value);
+    for (int i = 0; i < job->output_count; i++) {
+        const struct output *output = &job->outputs[i];
+        struct buffer *target = output->access.buffer;
+        int value = output->value->number;
+        int use = step_add_use(flat->step, target, USE_WRITE,
+                               buffer_is_covered(target, &output->instruction->view));
+        flat->step->uses[use].sources = flat->sources[value];
+        struct node store = {.kind = NODE_STORE,
+                             .type = (uint8_t)target->type,
+                             .argument_count = 1,
+                             .arguments = {(uint16_t)value},
+                             .slot = add_operand(flat, &output->access, use)};
+        add_node(flat, &store, 0);
+    }
+}
+
+void flatten_statement(struct flat *flat, enum node_kind kind, int first, int second)
+{
+    struct node node = {.kind = (uint8_t)kind,
+                        .type = flat->formula.nodes[first].type,
+                        .argument_count = second < 0 ? 1 : 2,
+                        .arguments = {(uint16_t)first, (uint16_t)(second < 0 ? 0 : second)}};
+    add_node(flat, &node, 0);
+}

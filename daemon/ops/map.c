@@ -1,0 +1,160 @@
+/* ops/map.c: element-wise work. */
+#include "ops/family.h"
+#include "ops/render.h"
+#include "ops/renew.h"
+#include "proto/util.h"
+
+EMBED(map_h, "kernels/map.h");
+EMBED(map_cpu, "kernels/map_cpu.cl");
+EMBED(map_gpu, "kernels/map_gpu.cl");
+EMBED(tile_cpu, "kernels/tile_cpu.cl");
+EMBED(tile_gpu, "kernels/tile_gpu.cl");
+
+enum {
+    /* Shorter axes leave most of a tile empty. */
+    LEAST_TILED_LENGTH = 16,
+    /* All the tiles of a group: within a GPU's shared memory, and a CPU's second cache. */
+    GPU_TILE_BYTES = 40 << 10,
+    CPU_TILE_BYTES = 256 << 10,
+    /* A CPU's groups: enough to even out the cores, each worth waking one for. */
+    CPU_GROUPS_PER_UNIT = 32,
+    CPU_LEAST_GROUP_COST = 1 << 17,
+    CPU_CARRY_CHUNK = 1 << 16,
+};
+
+static char *render_map(const void *recipe)
+{
+    const struct formula *formula = recipe;
+    struct rendering rendering;
+    FILE *out = render_begin(&rendering, formula, "map_plan");
+    if (formula->carried)
+        (void)fprintf(out, "#define CARRIED u%d\n", 8 * formula->carried);
+    if (formula->tile) {
+        (void)fprintf(out, "#define TILE %d\n#define TILED(X)", formula->tile);
+        for (const struct node *node = formula->nodes; node < formula->nodes + formula->node_count; node++)
+            if (node->tiled)
+                (void)fprintf(out, " X(%s, %d, %d)", type_info[node->type].code, node->slot, node->walk);
+        (void)fputs("\n", out);
+    }
+    (void)fputs(map_h, out);
+    if (formula->tile)
+        (void)fputs(formula->gpu ? tile_gpu : tile_cpu, out);
+    else
+        (void)fputs(formula->gpu ? map_gpu : map_cpu, out);
+    return render_end(&rendering);
+}
+
+/* The axis along which a walk is contiguous, if it is a long one that crosses the rows; or -1. */
+static int crossing_axis(const struct view *walk)
+{
+    const struct axis *row = &walk->axes[walk->rank - 1];
+    if (llabs(row->stride) < LEAST_TILED_LENGTH || row->length < LEAST_TILED_LENGTH)
+        return -1;
+    for (int k = 0; k < walk->rank - 1; k++)
+        if (llabs(walk->axes[k].stride) == 1 && walk->axes[k].length >= LEAST_TILED_LENGTH)
+            return k;
+    return -1;
+}
+
+static void choose_tiles(struct formula *formula, struct space *space)
+{
+    int axis = -1, side = formula->gpu ? 32 : 64;
+    int room = (formula->gpu ? GPU_TILE_BYTES : CPU_TILE_BYTES) / (side * (side + 1));
+    for (struct node *node = formula->nodes; node < formula->nodes + formula->node_count; node++) {
+        int own = node->kind == NODE_LOAD ? crossing_axis(&space->views[node->walk]) : -1;
+        if (own < 0 || (axis >= 0 && own != axis) || type_info[node->type].size > room)
+            continue;
+        axis = own;
+        room -= type_info[node->type].size;
+        node->tiled = true;
+        formula->tile = (uint8_t)side;
+    }
+    if (formula->tile)
+        space_move_inward(space, axis);
+}
+
+static int64_t element_cost(const struct formula *formula)
+{
+    int64_t cost = formula->node_count;
+    for (const struct node *node = formula->nodes; node < formula->nodes + formula->node_count; node++)
+        cost += node->kind == NODE_APPLY ? op_find(node->code)->cost : 0;
+    return cost;
+}
+
+static struct map_plan choose_plan(const struct formula *formula, const struct view *shape, int units)
+{
+    struct map_plan plan = {.count = 1};
+    for (int k = 0; k < shape->rank; k++)
+        plan.count *=
+            ceil_div(shape->axes[k].length, formula->tile && k >= shape->rank - 2 ? formula->tile : 1);
+    if (formula->gpu) {
+        plan.chunk = formula->tile ? 1 : GROUP_THREADS * formula->lanes;
+        return plan;
+    }
+    int64_t groups = clamp_i64(view_count(shape) * element_cost(formula) / CPU_LEAST_GROUP_COST, 1,
+                               (int64_t)units * CPU_GROUPS_PER_UNIT);
+    plan.chunk = round_up(ceil_div(plan.count, groups), formula->tile ? 1 : 256);
+    return plan;
+}
+
+/* status is NULL, or takes the lowest of the root's last source if that is negative. */
+static void launch_map(struct job *job, const struct lowering *lowering, struct buffer *status)
+{
+    struct flat flat;
+    struct space space;
+    struct formula *formula = &flat.formula;
+    flatten_begin(&flat, job, lowering->batch, 1);
+    flatten_outputs(&flat, job);
+    if (status)
+        flatten_statement(&flat, NODE_CHECK, job->inputs[job->root->source_count - 1]->number, -1);
+    formula->gpu = lowering->gpu_shape;
+    int carries = renew_choose(&flat, job);
+
+    space_begin(&space, &flat, &job->root->view);
+    space_follow(&space, job->outputs[0].access.walk->number);
+    if (!space.wrap_count)
+        choose_tiles(formula, &space);
+    space_describe(&space, formula);
+    if (formula->gpu)
+        formula->lanes = (uint8_t)min_i64(record_gpu_lanes(formula),
+                                          formula->tile ? formula->tile * formula->tile / GROUP_THREADS : UINT8_MAX);
+
+    struct launch *launch = &flat.step->launch;
+    struct map_plan plan = choose_plan(formula, space_shape(&space), lowering->units);
+    record_begin(launch, &lowering->batch->arena, formula, render_map, sizeof plan, 1 + carries);
+    struct record record =
+        record_add(launch, &plan, sizeof plan, space_shape(&space), ceil_div(plan.count, plan.chunk));
+    record_fill(&record, &flat, &space);
+    if (status)
+        record_address(&record, &((struct map_plan *)record.plan)->status,
+                       step_add_use(flat.step, status, USE_WRITE, false), 0);
+    renew_carry(&flat, job, formula->gpu ? 4 * GROUP_THREADS : CPU_CARRY_CHUNK);
+}
+
+static void lower_map(struct job *job, const struct lowering *lowering)
+{
+    launch_map(job, lowering, NULL);
+}
+
+/* An integer power, whose exponents only the device can see. */
+static void lower_checked_map(struct job *job, const struct lowering *lowering)
+{
+    struct batch *batch = lowering->batch;
+    const char *name = job->root->name;
+    struct buffer *status = batch_add_scratch(batch, TYPE_I64, 1);
+    batch_add_copy(batch, STEP_COPY_IN, name, status, ARENA_NEW(&batch->arena, int64_t), sizeof(int64_t));
+    launch_map(job, lowering, status);
+    struct step *check =
+        batch_add_copy(batch, STEP_CHECK, name, status, ARENA_NEW(&batch->arena, int64_t), sizeof(int64_t));
+    step_add_use(check, job->root->target, USE_MARK, false);
+    check->complaint = "integers cannot be raised to the negative power";
+}
+
+const struct family map_family = {.elementwise = true,
+                                  .inlines = true,
+                                  .takes_outputs = true,
+                                  .can_renew = renew_is_worthwhile,
+                                  .lower = lower_map};
+
+const struct family checked_map_family = {
+    .elementwise = true, .can_fail = true, .lower = lower_checked_map};

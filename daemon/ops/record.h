@@ -1,0 +1,30 @@
+/* ops/record.h: writes job records, as kernels/job.h declares them. */
+#pragma once
+
+#include "ops/space.h"
+
+typedef int64_t i64;
+typedef uint64_t u64;
+#include "kernels/contract.h"
+
+/* Where the parts of one record lie. */
+struct record {
+    struct launch *launch;
+    const struct formula *formula;
+    void *plan;
+    uint64_t *shape, *strides, *words;
+};
+
+/* Gives a launch the finished formula as its recipe, and room for a table. */
+void record_begin(struct launch *launch, struct arena *arena, const struct formula *formula,
+                  char *(*render)(const void *formula), size_t plan_size, int max_records);
+/* Appends a record that is zero but for its plan, its shape and its count of groups. A shape with
+ * too few axes gets leading ones. */
+struct record record_add(struct launch *launch, const void *plan, size_t plan_size,
+                         const struct view *shape, int64_t groups);
+/* Fills in the walks, the operands and the scalars. */
+void record_fill(const struct record *record, const struct flat *flat, const struct space *space);
+/* Makes a word of the record the address of a byte in the memory of one of the step's uses. */
+void record_address(const struct record *record, uint64_t *word, int use, int64_t byte);
+/* How many lanes a GPU thread should have: enough loads in flight, without spilling registers. */
+int record_gpu_lanes(const struct formula *formula);

@@ -1,0 +1,189 @@
+/* ops/reduce.c: reductions. The order in which elements meet follows from the operand's layout, its
+ * axes and the device, and never from what is fused into the job. */
+#include "ops/family.h"
+#include "ops/record.h"
+#include "ops/render.h"
+#include "proto/util.h"
+
+EMBED(reduce_h, "kernels/reduce.h");
+EMBED(reduce_cpu, "kernels/reduce_cpu.cl");
+EMBED(reduce_gpu, "kernels/reduce_gpu.cl");
+
+enum {
+    /* Below this, a CPU does better to gather across the rows than to fold along each. */
+    CPU_LEAST_ROW = 32,
+    CPU_TEAM_STATES = 512,
+    CPU_GROUPS_PER_UNIT = 16,
+    CPU_LEAST_GROUP = 1 << 16,
+    GPU_GROUPS_PER_UNIT = 16,
+    GPU_LEAST_STEPS = 16,
+    WARP = 32,
+};
+
+static void define_extremes(FILE *out, enum type type)
+{
+    const struct type_info *info = &type_info[type];
+    if (info->kind == KIND_COMPLEX)
+        (void)fputs("#define LOWEST F(make)(-INFINITE, -INFINITE)\n"
+                    "#define HIGHEST F(make)(INFINITE, INFINITE)\n", out);
+    else if (info->kind == KIND_REAL)
+        (void)fputs("#define LOWEST (-INFINITE)\n#define HIGHEST INFINITE\n", out);
+    else if (info->kind == KIND_SIGNED)
+        (void)fputs("#define LOWEST ((T)((W)1 << (BITS - 1)))\n#define HIGHEST ((T)~LOWEST)\n", out);
+    else
+        (void)fprintf(out, "#define LOWEST 0\n#define HIGHEST ((T)%d)\n", type == TYPE_BOOL ? 1 : -1);
+}
+
+static char *render_reduce(const void *recipe)
+{
+    const struct formula *formula = recipe;
+    enum type type = formula->nodes[formula->node_count - 1].type;
+    const char *result = type_info[formula->result_type].code;
+    struct rendering rendering;
+    FILE *out = render_begin(&rendering, formula, "reduce_plan");
+    render_type_macros(out, type);
+    define_extremes(out, type);
+    (void)fprintf(out,
+                  "#define REDUCE_%s\n#define INEXACT %d\n#define COMPLEX %d\n#define ROUND %s\n"
+                  "#define STORED_RESULT stored_%s\n#define STORE_RESULT store_%s\n",
+                  op_find(formula->code)->name, type_is_inexact(type),
+                  type_info[type].kind == KIND_COMPLEX, type == TYPE_F16 ? "round_half_f64" : "(R)",
+                  result, result);
+    (void)fputs(reduce_h, out);
+    (void)fputs(formula->gpu ? reduce_gpu : reduce_cpu, out);
+    return render_end(&rendering);
+}
+
+/* Sets the plan's sizes and direction, and lists the axes in running order: the reduced ones as
+ * they lie in the operand, and the others as they lie in the result. */
+static void choose_order(const struct instruction *root, bool gpu, struct reduce_plan *plan, int *order)
+{
+    const struct view *operand = &root->sources[0].view;
+    int in_operand[MAX_RANK], in_result[MAX_RANK], rank = operand->rank, placed = 0;
+    view_order(operand, in_operand);
+    view_order(&root->view, in_result);
+    plan->outputs = view_count(&root->view);
+    plan->total = plan->length = view_count(operand) / plan->outputs;
+
+    int64_t row = 1;
+    for (int place = rank - 1; place >= 0 && root->reduced >> in_operand[place] & 1; place--)
+        row *= operand->axes[in_operand[place]].length;
+    plan->along = plan->outputs == 1 || row >= (gpu || plan->outputs < row ? 2 : CPU_LEAST_ROW);
+
+    for (int part = 0; part < 2; part++) {
+        bool reduced = part == plan->along;
+        const int *axes = reduced ? in_operand : in_result;
+        for (int place = 0; place < rank; place++)
+            if ((root->reduced >> axes[place] & 1) == reduced)
+                order[placed++] = axes[place];
+    }
+}
+
+static int64_t power_above(int64_t value)
+{
+    return INT64_C(1) << ceil_log2(value);
+}
+
+static int64_t power_below(int64_t value)
+{
+    return power_above(value + 1) / 2;
+}
+
+static void split_length(struct reduce_plan *plan, int64_t chunks)
+{
+    plan->chunk = round_up(ceil_div(plan->length, plan->combines ? 1 : max_i64(chunks, 1)), plan->team);
+    plan->chunks = ceil_div(plan->length, plan->chunk);
+}
+
+static void shape_for_gpu(struct reduce_plan *plan, int units)
+{
+    int64_t groups = (int64_t)units * GPU_GROUPS_PER_UNIT;
+    plan->team = min_i64(power_above(ceil_div(plan->length, 8)), GROUP_THREADS);
+    if (!plan->along) {
+        int64_t width = clamp_i64(power_above(plan->outputs / groups), WARP, GROUP_THREADS);
+        plan->team = min_i64(plan->team, GROUP_THREADS / min_i64(width, power_above(plan->outputs)));
+    }
+    plan->width = GROUP_THREADS / plan->team;
+    split_length(plan, min_i64(groups / ceil_div(plan->outputs, plan->width),
+                               plan->length / (plan->team * GPU_LEAST_STEPS)));
+}
+
+static void shape_for_cpu(struct reduce_plan *plan, int units)
+{
+    int64_t groups = clamp_i64(plan->outputs * plan->length / CPU_LEAST_GROUP, 1,
+                               (int64_t)units * CPU_GROUPS_PER_UNIT);
+    plan->width = ceil_div(plan->outputs, groups);
+    if (plan->along) {
+        plan->team = power_below(clamp_i64(plan->length / 8, min_i64(plan->length, 32), CPU_TEAM_STATES));
+    } else {
+        plan->width = min_i64(round_up(plan->width, REDUCE_LANES), plan->outputs);
+        plan->team = power_below(clamp_i64(CPU_TEAM_STATES / plan->outputs, 1, plan->length));
+    }
+    /* Each chunk leaves a state for every output, so it must be long enough to pay for that. */
+    split_length(plan, min_i64(groups / ceil_div(plan->outputs, plan->width), plan->length / 64));
+}
+
+static struct record add_record(struct step *step, const struct lowering *lowering,
+                                const struct formula *formula, struct reduce_plan *plan,
+                                const struct view *shape)
+{
+    (formula->gpu ? shape_for_gpu : shape_for_cpu)(plan, lowering->units);
+    record_begin(&step->launch, &lowering->batch->arena, formula, render_reduce, sizeof *plan, 1);
+    return record_add(&step->launch, plan, sizeof *plan, shape,
+                      ceil_div(plan->outputs, plan->width) * plan->chunks);
+}
+
+static int add_write(struct step *step, struct buffer *buffer, use_set sources)
+{
+    int use = step_add_use(step, buffer, USE_WRITE, true);
+    step->uses[use].sources = sources;
+    return use;
+}
+
+static void lower_reduce(struct job *job, const struct lowering *lowering)
+{
+    const struct instruction *root = job->root;
+    struct flat flat;
+    struct formula *formula = &flat.formula;
+    flatten_begin(&flat, job, lowering->batch, 1);
+    int value = flatten_term(&flat, job->inputs[0]);
+    int position = root->source_count > 1 ? flatten_term(&flat, job->inputs[1]) : -1;
+    flatten_outputs(&flat, job);
+    flatten_statement(&flat, NODE_EMIT, value, position);
+    formula->gpu = lowering->gpu_shape;
+    formula->lanes = (uint8_t)(formula->gpu ? record_gpu_lanes(formula) : 0);
+    formula->code = (uint8_t)root->code;
+    formula->result_type = (uint8_t)root->view.type;
+
+    struct space space;
+    struct reduce_plan plan = {0};
+    int order[MAX_RANK];
+    memcpy(&plan.correction, &root->correction, sizeof plan.correction);
+    choose_order(root, formula->gpu, &plan, order);
+    space_begin(&space, &flat, &root->sources[0].view);
+    space_arrange(&space, order);
+    space_describe(&space, formula);
+
+    struct step *step = flat.step;
+    use_set sources = flat.sources[value];
+    struct record record = add_record(step, lowering, formula, &plan, space_shape(&space));
+    struct reduce_plan *written = record.plan;
+    record_fill(&record, &flat, &space);
+    if (plan.chunks > 1) {
+        struct buffer *partials =
+            batch_add_scratch(lowering->batch, TYPE_U8, plan.chunks * plan.outputs * REDUCE_STATE_BYTES);
+        record_address(&record, &written->partials, add_write(step, partials, sources), 0);
+
+        plan.combines = true;
+        plan.length = plan.chunks;
+        step = batch_add_step(lowering->batch, STEP_LAUNCH, root->name, 2);
+        record = add_record(step, lowering, formula, &plan, space_shape(&space));
+        written = record.plan;
+        int use = step_add_use(step, partials, USE_READ, false);
+        record_address(&record, &written->partials, use, 0);
+        sources = use_bit(use);
+    }
+    record_address(&record, &written->result, add_write(step, root->target, sources), 0);
+}
+
+const struct family reduce_family = {.takes_outputs = true, .lower = lower_reduce};

@@ -1,0 +1,73 @@
+/* ops/render.c: a formula as source in the kernel dialect. */
+#include "ops/render.h"
+
+#include "ops/evaluate.h"
+#include "ops/functions.h"
+#include "proto/util.h"
+
+EMBED(dialect_cuda_h, "kernels/dialect_cuda.h");
+EMBED(dialect_opencl_h, "kernels/dialect_opencl.h");
+EMBED(common_h, "kernels/common.h");
+EMBED(contract_h, "kernels/contract.h");
+EMBED(job_h, "kernels/job.h");
+EMBED(lanes_cpu_h, "kernels/lanes_cpu.h");
+EMBED(lanes_gpu_h, "kernels/lanes_gpu.h");
+
+enum { CPU_VECTOR_BYTES = 64 };
+
+void render_type_macros(FILE *out, enum type type)
+{
+    const struct type_info *info = &type_info[type];
+    (void)fprintf(out,
+                  "\n#undef T\n#undef F\n#undef R\n#undef W\n#undef BITS\n#undef DOUBLE\n"
+                  "#define T %s\n#define F(name) name##_%s\n#define R %s\n#define W u%d\n"
+                  "#define BITS %d\n#define DOUBLE %d\n",
+                  info->code, info->code, type_info[type_component(type)].code, info->size < 8 ? 32 : 64,
+                  8 * info->size, type_component(type) == TYPE_F64);
+}
+
+/* Without staged functions there is no limit. With them, the kept arrays should stay in the first
+ * cache. */
+static int cpu_lanes(const struct formula *formula)
+{
+    int staged = 0;
+    for (int n = 0; n < formula->node_count; n++)
+        staged += functions_is_staged(formula, &formula->nodes[n]);
+    return !staged ? 0 : staged <= 8 ? 256 : 64;
+}
+
+static int vector_width(const struct formula *formula)
+{
+    int64_t widest = 1;
+    for (const struct node *node = formula->nodes; node < formula->nodes + formula->node_count; node++)
+        widest = max_i64(widest, node->type == TYPE_F16 ? 4 : type_info[type_component(node->type)].size);
+    return CPU_VECTOR_BYTES / (int)widest;
+}
+
+FILE *render_begin(struct rendering *rendering, const struct formula *formula, const char *plan)
+{
+    FILE *out = must(open_memstream(&rendering->text, &rendering->size));
+    rendering->out = out;
+    rendering->formula = formula;
+    (void)fprintf(out,
+                  "#define PLAN %s\n#define RANK %d\n#define WALKS %d\n#define WRAPS %d\n"
+                  "#define WORDS %d\n#define WIDE %d\n#define index_t %s\n#define LANES %d\n"
+                  "#define THREADS %s\n#define VECTOR_WIDTH %d\n#define INNER_STRIDE(walk) (",
+                  plan, formula->rank, formula->walks, formula->wraps,
+                  formula->operand_count + formula->scalar_words, formula->wide,
+                  formula->wide ? "i64" : "i32", formula->gpu ? formula->lanes : cpu_lanes(formula),
+                  formula->gpu ? "GROUP_THREADS" : "1", vector_width(formula));
+    for (int walk = 0; walk < formula->walks; walk++)
+        if (formula->inner[walk] != INNER_OTHER)
+            (void)fprintf(out, "(walk) == %d ? %d : ", walk, formula->inner[walk]);
+    (void)fprintf(out, "(index_t)job->stride[walk][RANK - 1])\n%s%s%s%s%s%s", dialect_cuda_h,
+                  dialect_opencl_h, common_h, contract_h, job_h, formula->gpu ? lanes_gpu_h : lanes_cpu_h);
+    functions_define(out, formula);
+    return out;
+}
+
+char *render_end(struct rendering *rendering)
+{
+    evaluate_define(rendering->out, rendering->formula);
+    return must(fclose(rendering->out) ? NULL : rendering->text);
+}

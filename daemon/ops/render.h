@@ -1,0 +1,23 @@
+/* ops/render.h: a formula as source in the kernel dialect. Any thread. */
+#pragma once
+
+#include "ops/formula.h"
+
+/* Declares `name` as the text of a file, which the assembler reads at build time. */
+#define EMBED(name, path)                                                             \
+    __asm__(".pushsection .rodata\n" #name ":\n.incbin \"" path "\"\n.byte 0\n.popsection"); \
+    extern const char name[] /* NOLINT(bugprone-macro-parentheses) */ __attribute__((visibility("hidden")))
+
+struct rendering {
+    const struct formula *formula;
+    FILE *out;
+    char *text;
+    size_t size;
+};
+
+/* Writes all that a skeleton builds on. The caller then writes the skeleton to the stream. */
+FILE *render_begin(struct rendering *rendering, const struct formula *formula, const char *plan);
+/* Appends evaluate(). The caller frees the text. */
+char *render_end(struct rendering *rendering);
+/* Defines T, and the macros that describe it. */
+void render_type_macros(FILE *out, enum type type);

@@ -1,0 +1,141 @@
+/* ops/space.c: a job's indices, put in running order, and the walks through them. */
+#include "ops/space.h"
+
+/* A wrapped axis k has the stride TAG + k in the tag, so it merges with no other. */
+enum { TAG = 1 << 20 };
+
+static void add_walk(struct space *space, struct walk *walk)
+{
+    struct view *view = &space->views[space->walk_count];
+    view_copy(view, &walk->path.hull);
+    view->offset = 0;
+    for (int k = 0; k < view->rank; k++) {
+        view->axes[k].length = space->tag.axes[k].length;
+        if (walk->path.wrapped >> k & 1)
+            space->tag.axes[k].stride = TAG + k;
+    }
+    space->paths[space->walk_count] = &walk->path;
+    walk->number = space->walk_count++;
+}
+
+void space_begin(struct space *space, struct flat *flat, const struct view *shape)
+{
+    view_copy(&space->tag, shape);
+    for (int k = 0; k < shape->rank; k++)
+        space->tag.axes[k].stride = 0;
+    space->walk_count = 0;
+    for (int i = 0; i < flat->formula.operand_count; i++) {
+        struct walk *walk = flat->operands[i].access.walk;
+        if (walk->number < 0 && walk->path.wrapped)
+            add_walk(space, walk);
+    }
+    space->wrap_count = space->walk_count;
+    for (int i = 0; i < flat->formula.operand_count; i++) {
+        struct walk *walk = flat->operands[i].access.walk;
+        if (walk->number < 0)
+            add_walk(space, walk);
+        flat->formula.nodes[flat->operands[i].node].walk = (uint8_t)walk->number;
+    }
+}
+
+static int list_views(struct space *space, struct view **list)
+{
+    for (int walk = 0; walk < space->walk_count; walk++)
+        list[walk] = &space->views[walk];
+    list[space->walk_count] = &space->tag;
+    return space->walk_count + 1;
+}
+
+/* A lone element gets the strides of a dense row, whose program is the likeliest to be cached. */
+static void keep_one_axis(struct space *space)
+{
+    if (space->tag.rank)
+        return;
+    space->tag.axes[space->tag.rank++] = (struct axis){1, 0};
+    for (struct view *view = space->views; view < space->views + space->walk_count; view++)
+        view->axes[view->rank++] = (struct axis){1, 1};
+}
+
+void space_follow(struct space *space, int walk)
+{
+    struct view *list[MAX_WALKS + 1];
+    int count = list_views(space, list);
+    list[walk] = list[0];
+    list[0] = &space->views[walk];
+    view_simplify(list, count);
+    keep_one_axis(space);
+}
+
+static void permute(struct view *const *list, int count, const int *order)
+{
+    for (int v = 0; v < count; v++) {
+        struct view old;
+        view_copy(&old, list[v]);
+        for (int k = 0; k < old.rank; k++)
+            list[v]->axes[k] = old.axes[order[k]];
+    }
+}
+
+void space_arrange(struct space *space, const int *order)
+{
+    struct view *list[MAX_WALKS + 1];
+    int count = list_views(space, list);
+    permute(list, count, order);
+    view_merge(list, count);
+    keep_one_axis(space);
+}
+
+void space_move_inward(struct space *space, int axis)
+{
+    struct view *list[MAX_WALKS + 1];
+    int order[MAX_RANK] = {0}, rank = space->tag.rank;
+    for (int k = 0; k < rank; k++)
+        order[k] = k == rank - 2 ? axis : k < axis || k == rank - 1 ? k : k + 1;
+    permute(list, list_views(space, list), order);
+}
+
+int64_t space_wrap(const struct space *space, int walk, int axis, int64_t *at, int64_t *by)
+{
+    const struct path *path = space->paths[walk];
+    struct axis tag = space->tag.axes[axis];
+    int64_t original = llabs(tag.stride) - TAG;
+    *at = tag.length;
+    *by = 0;
+    if (!tag.stride || !(path->wrapped >> original & 1))
+        return 0;
+
+    struct axis hull = path->hull.axes[original];
+    int64_t shift = path->shift[original], before = hull.length - shift;
+    int64_t jump = -hull.length * hull.stride;
+    if (before >= tag.length)
+        return shift * hull.stride;
+    /* A flipped axis starts past the jump, and takes it backwards. */
+    *at = tag.stride > 0 ? before : tag.length - before;
+    *by = tag.stride > 0 ? jump : -jump;
+    return shift * hull.stride + (tag.stride > 0 ? 0 : jump);
+}
+
+static int64_t reach(const struct space *space, int walk)
+{
+    const struct view *view = &space->views[walk];
+    int64_t total = 0;
+    for (int k = 0; k < view->rank; k++) {
+        int64_t at, by;
+        space_wrap(space, walk, k, &at, &by);
+        total += llabs(view->axes[k].stride) * (view->axes[k].length - 1) + llabs(by);
+    }
+    return total;
+}
+
+void space_describe(const struct space *space, struct formula *formula)
+{
+    formula->rank = (uint8_t)space->tag.rank;
+    formula->walks = (uint8_t)(space->walk_count + !space->walk_count);
+    formula->wraps = (uint8_t)space->wrap_count;
+    formula->wide |= !formula->gpu || view_count(&space->tag) > NARROW_LIMIT;
+    for (int walk = 0; walk < space->walk_count; walk++) {
+        int64_t stride = space->views[walk].axes[formula->rank - 1].stride;
+        formula->inner[walk] = (int8_t)(llabs(stride) <= 1 ? stride : INNER_OTHER);
+        formula->wide = formula->wide || reach(space, walk) > NARROW_LIMIT;
+    }
+}

@@ -1,0 +1,36 @@
+/* kernels/contract.h: what the host and the skeletons agree on. Compiled as C and as dialect,
+ * after i64 and u64 are defined. */
+
+/* Threads in a group of a GPU shape. A CPU shape's group is one thread. */
+#define GROUP_THREADS 256
+
+/* CUDA passes a table of jobs by value, so a launch holds as many as fit here, and at least one. */
+#define TABLE_BYTES 2048
+#define TABLE_CAPACITY(record_size) ((record_size) < TABLE_BYTES ? TABLE_BYTES / (record_size) : 1)
+
+/* Outputs whose running states a CPU reduction holds at once. */
+#define REDUCE_LANES 2048
+
+/* Each skeleton's part of a job record. */
+
+struct map_plan {
+    i64 count;   /* of elements */
+    i64 chunk;   /* elements for each group */
+    i64 carries; /* the job copies from operand 1 to operand 0, along walk 0 */
+    u64 status;  /* the address of the lowest value that failed a check */
+};
+
+/* Element r of output k is element k * length + r of the job's space if `along`, and otherwise
+ * element r * outputs + k. A group takes one chunk of r for `width` outputs. In it, `team`
+ * running states take turns at each output's elements, and are then combined as a tree. */
+struct reduce_plan {
+    i64 outputs, length, along;
+    i64 chunk, chunks, width, team;
+    i64 combines;   /* the elements are the states that an earlier launch left in partials */
+    i64 total;      /* elements behind each output */
+    u64 correction; /* the bits of an f64 */
+    u64 result, partials;
+};
+
+/* The largest running state, in bytes. */
+#define REDUCE_STATE_BYTES 32

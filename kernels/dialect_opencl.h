@@ -1,0 +1,49 @@
+/* kernels/dialect_opencl.h: the dialect as OpenCL C 1.2. */
+#ifdef __OPENCL_VERSION__
+
+#pragma OPENCL FP_CONTRACT OFF
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable
+
+typedef long i64;
+typedef ulong u64;
+
+#define DEVICE static inline __attribute__((always_inline))
+#define OUT_OF_LINE static __attribute__((noinline))
+#define GLOBAL __global
+#define LOCAL __local
+#define SHARED __local
+#define ALIGNED(bytes) __attribute__((aligned(bytes)))
+#define UNROLL _Pragma("unroll")
+/* The next loop's iterations are independent. */
+#define VECTORIZE \
+    _Pragma("clang loop vectorize(assume_safety) vectorize_width(VECTOR_WIDTH) interleave_count(1) unroll(disable)")
+/* The next loop would vectorise only into gathers or scatters, which are slower. */
+#define SCALAR_LOOP _Pragma("clang loop vectorize(disable) unroll_count(8)")
+#define AT_ADDRESS(type, address) ((GLOBAL type *)(address))
+
+#define JOB GLOBAL const struct job *
+#define KERNEL(threads)                                                 \
+    __kernel __attribute__((reqd_work_group_size(threads, 1, 1))) void \
+    run(JOB table, const i64 first_group)
+#define JOBS table
+#define GROUP_ID ((i64)get_group_id(0))
+#define THREAD_ID ((int)get_local_id(0))
+#define BARRIER() barrier(CLK_LOCAL_MEM_FENCE)
+
+#define bits_to_f32(bits) as_float((uint)(bits))
+#define bits_of_f32(value) as_uint(value)
+#define bits_to_f64(bits) as_double((ulong)(bits))
+#define bits_of_f64(value) as_ulong(value)
+#define multiply_high_32(a, b) ((uint)((ulong)(a) * (b) >> 32))
+#define multiply_high_64(a, b) mul_hi(a, b)
+#define atomic_lower(pointer, value) atom_min(pointer, (i64)(value))
+
+#define VECTOR(type) VECTOR_##type
+#define VECTOR_f32 float16
+#define VECTOR_f64 double8
+#define VECTOR_LANES(type) ((int)(64 / sizeof(type)))
+#define VECTOR_LOAD(type, pointer) (*(const VECTOR_##type *)(pointer))
+#define VECTOR_STORE(type, pointer, value) (*(VECTOR_##type *)(pointer) = (value))
+
+#endif

@@ -1,0 +1,74 @@
+/* kernels/reduce_gpu.cl: reductions on a GPU. Each thread folds its elements in order into one
+ * state, so the result does not depend on LANES. team * width is GROUP_THREADS. */
+
+#define STATE_WORDS ((int)((sizeof(struct state) + 7) / 8))
+
+struct context {
+    struct state state;
+};
+
+#define EMIT(l, value, position) \
+    if (LIVE(l))                 \
+    context->state = fold(context->state, value, position)
+
+DEVICE struct state state_down(struct state s, int distance, LOCAL u64 *room)
+{
+    union {
+        u64 words[STATE_WORDS];
+        struct state state;
+    } moved = {{0}};
+    moved.state = s;
+    lanes_down(moved.words, STATE_WORDS, distance, room);
+    return moved.state;
+}
+
+/* Folds elements r, r + team, ... below end, of one output. */
+DEVICE struct state fold_elements(JOB job, index_t output, index_t r, index_t end)
+{
+    const index_t team = (index_t)job->plan.team;
+    const index_t first = job->plan.along ? output * (index_t)job->plan.length : output;
+    const index_t pitch = job->plan.along ? 1 : (index_t)job->plan.outputs;
+    struct context context = {start()};
+    for (int step = LANES; r < end; r += team * LANES, step = step % SETTLE_STEPS + LANES) {
+        struct lanes at;
+        EACH_LANE (l) {
+            const bool live = r + l * team < end;
+            place_element(job, &at, l, first + (live ? r + l * team : r) * pitch, live);
+        }
+        evaluate(job, &at, &context);
+#ifdef SETTLES
+        /* After the same elements whatever LANES is: not if the last lane was past the end. */
+        if (step == SETTLE_STEPS && at.live[LANES - 1])
+            context.state = settle(context.state);
+#endif
+    }
+    return context.state;
+}
+
+KERNEL(GROUP_THREADS)
+{
+    SHARED u64 room[STATE_WORDS * GROUP_THREADS];
+    FIND_JOB();
+    const int team = (int)job->plan.team, width = (int)job->plan.width;
+    const int member = job->plan.along ? THREAD_ID % team : THREAD_ID / width;
+    const int column = job->plan.along ? THREAD_ID / team : THREAD_ID % width;
+    const index_t blocks = ((index_t)job->plan.outputs + width - 1) / width;
+    const index_t chunk = (index_t)group / blocks;
+    const index_t output = (index_t)group % blocks * width + column;
+    const bool exists = output < job->plan.outputs;
+    const index_t first = chunk * (index_t)job->plan.chunk + member;
+    const index_t end = (index_t)LESSER((chunk + 1) * job->plan.chunk, job->plan.length);
+
+    struct state s = start();
+    if (exists && job->plan.combines)
+        for (index_t r = first; r < end; r += team)
+            s = combine(s, *partial(job, r, output));
+    else if (exists)
+        s = fold_elements(job, output, first, end);
+
+    const int spacing = job->plan.along ? 1 : width;
+    for (int apart = team / 2; apart; apart /= 2)
+        s = combine(s, state_down(s, apart * spacing, room));
+    if (exists && !member)
+        deliver(job, chunk, output, s);
+}

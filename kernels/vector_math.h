@@ -1,0 +1,1 @@
+/* kernels/vector_math.h */
