@@ -37,7 +37,7 @@ struct step *batch_add_copy(struct batch *batch, enum step_kind kind, const char
                             struct buffer *buffer, void *host, size_t size)
 {
     struct step *step = batch_add_step(batch, kind, name, 2);
-    bool whole = size == (size_t)buffer->count * (size_t)type_info[buffer->type].size;
+    bool whole = size == buffer_bytes(buffer);
     step_add_use(step, buffer, kind == STEP_COPY_IN ? USE_WRITE : size ? USE_READ : USE_MARK, whole);
     step->copy = (struct copy){host, 0, size, 1, size, 1, size};
     return step;

@@ -2,6 +2,8 @@
  * session gets it back. */
 #pragma once
 
+#include <sys/queue.h>
+
 #include "ir/buffer.h"
 
 enum { MAX_USES = 128 };
@@ -79,8 +81,10 @@ struct step {
     const char *complaint; /* STEP_CHECK: the message, which the value follows */
 };
 
+/* As in stride.proto. */
 struct counters {
-    uint64_t launches, compiles, cache_hits, memory_used, memory_idle;
+    uint64_t operations, stored_temporaries, bytes_written, bytes_read; /* set by the session */
+    uint64_t launches, compiles, cache_hits, memory_used, memory_idle;  /* by the queue */
 };
 
 struct freed {
@@ -91,8 +95,17 @@ struct freed {
 
 enum answer { ANSWER_NONE, ANSWER_WELCOME, ANSWER_DATA, ANSWER_COUNTERS };
 
+/* A line for a client that asked for explanations. */
+struct note {
+    struct note *next;
+    char text[];
+};
+
 struct batch {
-    struct batch *next; /* for whoever holds it */
+    STAILQ_ENTRY(batch) link; /* for whoever holds it */
+    struct stream *stream;
+    bool is_last; /* of its stream */
+    struct note *notes, *last_note;
     struct arena arena;
     struct step *steps, *last_step;
     struct freed *freed;
@@ -107,9 +120,20 @@ struct batch {
     bool device_lost;
 };
 
+STAILQ_HEAD(batches, batch);
+
 static inline int64_t launch_groups(const struct launch *launch, int records)
 {
     return records ? (int64_t)launch->table[(size_t)(records - 1) * (size_t)launch->record_words] : 0;
+}
+
+/* NULL if there is none. */
+static inline struct batch *batches_take(struct batches *batches)
+{
+    struct batch *batch = STAILQ_FIRST(batches);
+    if (batch)
+        STAILQ_REMOVE_HEAD(batches, link);
+    return batch;
 }
 
 struct batch *batch_new(void);

@@ -58,6 +58,11 @@ static inline struct buffer *buffer_new(enum type type, int64_t count)
     return buffer;
 }
 
+static inline uint64_t buffer_bytes(const struct buffer *buffer)
+{
+    return (uint64_t)buffer->count * (uint64_t)type_info[buffer->type].size;
+}
+
 /* For a view that does not overlap itself. */
 static inline bool buffer_is_covered(const struct buffer *buffer, const struct view *view)
 {

@@ -4,6 +4,7 @@
  * worker then ends, and the supervisor starts another. */
 #pragma once
 
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,6 +18,13 @@ static inline void *must(void *memory)
         abort();
     }
     return memory;
+}
+
+static inline pthread_t must_start(void *(*run)(void *), void *argument)
+{
+    pthread_t thread;
+    must(pthread_create(&thread, NULL, run, argument) ? NULL : &thread);
+    return thread;
 }
 
 #define NEW(type) ((type *)must(calloc(1, sizeof(type))))

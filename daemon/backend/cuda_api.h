@@ -1,0 +1,109 @@
+/* backend/cuda_api.h: the parts of libcuda and NVRTC that we call, so that the build needs no CUDA
+ * toolkit. tests/cuda/declarations.c checks them against NVIDIA's headers. */
+#pragma once
+
+#include <stddef.h>
+
+/* Unless NVIDIA's own headers came first. */
+#ifndef CUDA_VERSION
+typedef unsigned CUresult, CUdevice_attribute, CUmemorytype, nvrtcResult;
+typedef int CUdevice;
+typedef unsigned long long CUdeviceptr;
+typedef struct CUctx_st *CUcontext;
+typedef struct CUmod_st *CUmodule;
+typedef struct CUfunc_st *CUfunction;
+typedef struct CUstream_st *CUstream;
+typedef struct _nvrtcProgram *nvrtcProgram; /* NOLINT(bugprone-reserved-identifier): NVIDIA's tag */
+typedef struct cuda_copy CUDA_MEMCPY2D;
+#endif
+
+struct cuda_place {
+    size_t x_bytes, y;
+    CUmemorytype memory;
+    const void *host;
+    CUdeviceptr device;
+    void *array;
+    size_t pitch;
+};
+
+struct cuda_copy {
+    struct cuda_place from, to;
+    size_t width, height;
+};
+
+/* Our name, NVIDIA's, the value. */
+#define CUDA_CONSTANTS(X)                                            \
+    X(CUDA_OUT_OF_MEMORY, CUDA_ERROR_OUT_OF_MEMORY, 2)               \
+    X(CUDA_STUB_LIBRARY, CUDA_ERROR_STUB_LIBRARY, 34)                \
+    X(CUDA_NO_DEVICE, CUDA_ERROR_NO_DEVICE, 100)                     \
+    X(CUDA_UNITS, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 16)      \
+    X(CUDA_CACHE_SIZE, CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, 38)        \
+    X(CUDA_MAJOR, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75)  \
+    X(CUDA_MINOR, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76)  \
+    X(CUDA_ON_HOST, CU_MEMORYTYPE_HOST, 1)                           \
+    X(CUDA_ON_DEVICE, CU_MEMORYTYPE_DEVICE, 2)                       \
+    X(CUDA_NON_BLOCKING, CU_STREAM_NON_BLOCKING, 1)
+
+#define CUDA_CONSTANT(ours, theirs, value) ours = (value),
+enum { CUDA_CONSTANTS(CUDA_CONSTANT) };
+
+/* Each symbol, with the version that cuda.h would choose, and its parameters. */
+// clang-format off
+#define CUDA_FUNCTIONS(X)                                                                     \
+    X(cuInit, unsigned)                                                                       \
+    X(cuDriverGetVersion, int *)                                                              \
+    X(cuGetErrorString, CUresult, const char **)                                              \
+    X(cuDeviceGetCount, int *)                                                                \
+    X(cuDeviceGet, CUdevice *, int)                                                           \
+    X(cuDeviceGetName, char *, int, CUdevice)                                                 \
+    X(cuDeviceGetAttribute, int *, CUdevice_attribute, CUdevice)                              \
+    X(cuDeviceTotalMem_v2, size_t *, CUdevice)                                                \
+    X(cuDevicePrimaryCtxRetain, CUcontext *, CUdevice)                                        \
+    X(cuDevicePrimaryCtxRelease_v2, CUdevice)                                                 \
+    X(cuCtxSetCurrent, CUcontext)                                                             \
+    X(cuStreamCreate, CUstream *, unsigned)                                                   \
+    X(cuStreamDestroy_v2, CUstream)                                                           \
+    X(cuStreamSynchronize, CUstream)                                                          \
+    X(cuStreamAddCallback, CUstream, void (*)(CUstream, CUresult, void *), void *, unsigned)  \
+    X(cuMemAlloc_v2, CUdeviceptr *, size_t)                                                   \
+    X(cuMemFree_v2, CUdeviceptr)                                                              \
+    X(cuMemcpyHtoDAsync_v2, CUdeviceptr, const void *, size_t, CUstream)                      \
+    X(cuMemcpyDtoHAsync_v2, void *, CUdeviceptr, size_t, CUstream)                            \
+    X(cuMemcpy2DAsync_v2, const CUDA_MEMCPY2D *, CUstream)                                    \
+    X(cuModuleLoadData, CUmodule *, const void *)                                             \
+    X(cuModuleGetFunction, CUfunction *, CUmodule, const char *)                              \
+    X(cuModuleUnload, CUmodule)                                                               \
+    X(cuLaunchKernel, CUfunction, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, \
+      unsigned, CUstream, void **, void **)
+
+#define NVRTC_FUNCTIONS(X)                                                                    \
+    X(nvrtcVersion, int *, int *)                                                             \
+    X(nvrtcGetNumSupportedArchs, int *)                                                       \
+    X(nvrtcGetSupportedArchs, int *)                                                          \
+    X(nvrtcCreateProgram, nvrtcProgram *, const char *, const char *, int,                    \
+      const char *const *, const char *const *)                                               \
+    X(nvrtcDestroyProgram, nvrtcProgram *)                                                    \
+    X(nvrtcCompileProgram, nvrtcProgram, int, const char *const *)                            \
+    X(nvrtcGetProgramLogSize, nvrtcProgram, size_t *)                                         \
+    X(nvrtcGetProgramLog, nvrtcProgram, char *)                                               \
+    X(nvrtcGetCUBINSize, nvrtcProgram, size_t *)                                              \
+    X(nvrtcGetCUBIN, nvrtcProgram, char *)
+// clang-format on
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): declarators */
+#define CUDA_POINTER(name, ...) CUresult (*name)(__VA_ARGS__);
+#define NVRTC_POINTER(name, ...) nvrtcResult (*name)(__VA_ARGS__);
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+struct cuda_api {
+    CUDA_FUNCTIONS(CUDA_POINTER)
+};
+
+struct nvrtc_api {
+    NVRTC_FUNCTIONS(NVRTC_POINTER)
+};
+
+/* Fills a member of `api` from `library`, or names it in `missing`. */
+#define CUDA_RESOLVE(name, ...)                                 \
+    api.name = (__typeof__(api.name))dlsym(library, #name);     \
+    missing = api.name ? missing : #name;

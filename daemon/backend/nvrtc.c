@@ -1,0 +1,101 @@
+/* backend/nvrtc.c: NVIDIA's run-time compiler. */
+#include "backend/nvrtc.h"
+
+#include <dlfcn.h>
+#include <limits.h>
+#include <stdbool.h>
+
+#include "backend/cuda_api.h"
+#include "ir/host.h"
+#include "proto/util.h"
+
+enum { OLDEST_MAJOR = 12 };
+
+static struct nvrtc_api api;
+
+static void *open_library(int major)
+{
+    const char *homes[] = {NULL, getenv("CUDA_HOME"), "/usr/local/cuda"};
+    void *library = NULL;
+    for (int i = 0; !library && i < COUNT_OF(homes); i++) {
+        char path[PATH_MAX];
+        (void)snprintf(path, sizeof path, "%s%slibnvrtc.so.%d", homes[i] ? homes[i] : "",
+                       homes[i] ? "/lib64/" : "", major);
+        library = dlopen(path, RTLD_NOW);
+    }
+    return library;
+}
+
+int nvrtc_load(int newest_major, struct error *err)
+{
+    if (newest_major < OLDEST_MAJOR)
+        return fail(err, ERR(DEVICE), "the NVIDIA driver is for CUDA %d. Install one for CUDA %d or later",
+                    newest_major, OLDEST_MAJOR);
+    void *library = NULL;
+    for (int major = newest_major; !library && major >= OLDEST_MAJOR; major--)
+        library = open_library(major);
+    if (!library)
+        return fail(err, ERR(DEVICE),
+                    "NVRTC (libnvrtc.so.%d) was not found. Install NVIDIA's cuda-nvrtc package, or "
+                    "name its folder in LD_LIBRARY_PATH or its toolkit in CUDA_HOME", newest_major);
+    const char *missing = NULL;
+    NVRTC_FUNCTIONS(CUDA_RESOLVE)
+    return missing ? fail(err, ERR(DEVICE), "NVRTC lacks %s. Install a newer one", missing) : 0;
+}
+
+int nvrtc_choose_architecture(int device, int *out, struct error *err)
+{
+    int count = 0, major = 0, minor = 0;
+    api.nvrtcGetNumSupportedArchs(&count);
+    int *known = must(calloc((size_t)count + 1, sizeof *known));
+    api.nvrtcGetSupportedArchs(known);
+    /* A cubin runs on later devices of its own major version only. */
+    *out = 0;
+    for (int i = 0; i < count; i++)
+        if (known[i] / 10 == device / 10 && known[i] <= device && known[i] > *out)
+            *out = known[i];
+    bool too_old = device < known[0];
+    free(known);
+    if (*out)
+        return 0;
+    api.nvrtcVersion(&major, &minor);
+    return fail(err, ERR(DEVICE), "NVRTC %d.%d cannot compile for sm_%d. Install %s NVRTC", major,
+                minor, device, too_old ? "an older" : "a newer");
+}
+
+static int compile_error(nvrtcProgram program, nvrtcResult code, struct error *err)
+{
+    size_t size = 0;
+    api.nvrtcGetProgramLogSize(program, &size);
+    char *log = must(calloc(size + 1, 1));
+    api.nvrtcGetProgramLog(program, log);
+    error_set(err, ERR(DEVICE), "NVRTC refused a kernel with error %u: %s", code, log);
+    free(log);
+    return ERR(DEVICE);
+}
+
+int nvrtc_compile(const char *source, int architecture, char **cubin, struct error *err)
+{
+    char target[40];
+    (void)snprintf(target, sizeof target, "--gpu-architecture=sm_%d", architecture);
+    const char *options[] = {target, "--fmad=false", "--disable-warnings"};
+    nvrtcProgram program;
+    nvrtcResult code = api.nvrtcCreateProgram(&program, source, "kernel.cu", 0, NULL, NULL);
+    if (code)
+        return fail(err, ERR(DEVICE), "nvrtcCreateProgram failed with error %u", code);
+
+    size_t size = 0;
+    code = api.nvrtcCompileProgram(program, COUNT_OF(options), options);
+    if (!code)
+        code = api.nvrtcGetCUBINSize(program, &size);
+    char *image = must(malloc(size + 1));
+    if (!code)
+        code = api.nvrtcGetCUBIN(program, image);
+    int rc = code ? compile_error(program, code, err) : 0;
+    api.nvrtcDestroyProgram(&program);
+    if (rc)
+        free(image);
+    else
+        *cubin = image;
+    return rc;
+}

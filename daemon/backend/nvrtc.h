@@ -1,0 +1,12 @@
+/* backend/nvrtc.h: NVIDIA's run-time compiler. Needs no GPU and no driver. */
+#pragma once
+
+#include "proto/error.h"
+
+/* Loads the newest NVRTC that a driver for this major version of CUDA can run. Call before the
+ * others, on one thread. */
+int nvrtc_load(int newest_major, struct error *err);
+/* The newest architecture that NVRTC knows and that runs on this one; 90 stands for sm_90. */
+int nvrtc_choose_architecture(int device, int *out, struct error *err);
+/* Any thread. The caller frees *cubin. */
+int nvrtc_compile(const char *source, int architecture, char **cubin, struct error *err);

@@ -1,0 +1,30 @@
+/* memory/pool.h: a device's memory, under a limit. Queue thread only.
+ *
+ * The device runs its work in order, so a block can be reused as soon as the last step that uses it
+ * has been issued. */
+#pragma once
+
+#include "backend/devices.h"
+
+enum { POOL_CLASSES = 64 * 8 };
+
+struct block {
+    struct block *next;
+    struct memory memory;
+};
+
+/* All zeros but for device and driver is an empty pool. */
+struct pool {
+    const struct device *device;
+    struct driver *driver;
+    uint64_t used, idle; /* bytes */
+    uint64_t peak;       /* of used, since the last flush for idleness */
+    struct block *classes[POOL_CLASSES];
+};
+
+/* The caller owns *out until pool_release. Its bytes are stale. May wait for the device. */
+int pool_acquire(struct pool *pool, uint64_t size, struct block **out, struct error *err);
+/* Accepts NULL. */
+void pool_release(struct pool *pool, struct block *block);
+/* Waits for the device, and gives the idle blocks back to the driver. */
+void pool_trim(struct pool *pool);

@@ -1,0 +1,343 @@
+/* queue/queue.c: a thread that runs batches on one device, taking turns among sessions. */
+#include "queue/queue.h"
+
+#include <errno.h>
+#include <time.h>
+
+#include "queue/issue.h"
+#include "queue/marks.h"
+#include "queue/programs.h"
+
+enum {
+    /* Together they bound the work that a newcomer waits for, and that a departure cannot cancel. */
+    TURN_STEPS = 64,
+    MAX_FENCES = 4,
+    TRIM_AFTER_SECONDS = 2,
+};
+
+struct stream {
+    atomic_bool abandoned;
+    TAILQ_ENTRY(stream) link; /* among the busy, if it has batches */
+    struct batches batches;   /* not yet wholly issued */
+    bool begun;               /* the first batch, whose next step is `step` */
+    struct step *step;
+    struct marks marks;
+    uint64_t launches, compiles, cache_hits;
+};
+
+struct fence {
+    struct signal signal;
+    struct queue *queue;
+    struct batches batches; /* that are over once it is reached */
+    atomic_bool reached, failed;
+};
+
+struct queue {
+    struct queue_options options;
+    pthread_t thread;
+
+    pthread_mutex_t lock; /* of the next five */
+    pthread_cond_t wake;
+    struct batches inbox, outbox;
+    bool poked, stopping;
+
+    struct pool pool; /* has the driver, once the device is open */
+    struct programs *programs;
+    TAILQ_HEAD(, stream) busy;
+    struct fence fences[MAX_FENCES];
+    unsigned fences_set, fences_passed;
+    struct batches finished;
+    struct failure *loss; /* of the device */
+};
+
+static void poke(void *argument)
+{
+    struct queue *queue = argument;
+    pthread_mutex_lock(&queue->lock);
+    queue->poked = true;
+    pthread_cond_signal(&queue->wake);
+    pthread_mutex_unlock(&queue->lock);
+}
+
+static void on_reached(struct signal *signal, bool failed)
+{
+    struct fence *fence = (struct fence *)signal;
+    struct queue *queue = fence->queue;
+    /* Under the lock, so that the queue cannot end while this thread still needs it. */
+    pthread_mutex_lock(&queue->lock);
+    fence->failed = failed;
+    fence->reached = queue->poked = true;
+    pthread_cond_signal(&queue->wake);
+    pthread_mutex_unlock(&queue->lock);
+}
+
+static int open_device(struct queue *queue, struct error *err)
+{
+    const struct device *device = queue->options.device;
+    if (device->backend->open(device->ordinal, &queue->pool.driver, err))
+        return error_prefix(err, device->info.id);
+    queue->programs = programs_new(&(struct programs_options){
+        device->backend, queue->pool.driver, queue->options.source_folder, poke, queue});
+    return 0;
+}
+
+/* Starts the batch's compiles at once, so that they overlap each other and earlier work. */
+static void admit(struct queue *queue, struct batch *batch)
+{
+    struct stream *stream = batch->stream;
+    struct error err;
+    if (!queue->pool.driver && !stream->abandoned && open_device(queue, &err)) {
+        batch->failure = failure_new(&err);
+        stream->abandoned = true;
+    }
+    for (struct step *step = batch->steps; step && !stream->abandoned; step = step->next)
+        if (step->kind == STEP_LAUNCH) {
+            bool is_new;
+            step->launch.program = programs_hold(queue->programs, &step->launch.recipe, &is_new);
+            ++*(is_new ? &batch->counters.compiles : &batch->counters.cache_hits);
+        }
+    if (STAILQ_EMPTY(&stream->batches))
+        TAILQ_INSERT_TAIL(&queue->busy, stream, link);
+    STAILQ_INSERT_TAIL(&stream->batches, batch, link);
+}
+
+static void retire(struct queue *queue, struct batch *batch)
+{
+    struct stream *stream = batch->stream;
+    struct counters *counters = &batch->counters;
+    if (queue->loss) {
+        failure_drop(batch->failure);
+        batch->failure = failure_hold(queue->loss);
+        batch->device_lost = true;
+    } else if (!stream->abandoned) {
+        marks_spread(&stream->marks, batch);
+    }
+    for (struct step *step = batch->steps; step; step = step->next) {
+        programs_drop(queue->programs, step->launch.program);
+        stream->launches += step->kind == STEP_LAUNCH && !step->failure;
+    }
+    issue_end(&queue->pool, batch);
+
+    counters->launches = stream->launches;
+    counters->compiles = stream->compiles += counters->compiles;
+    counters->cache_hits = stream->cache_hits += counters->cache_hits;
+    counters->memory_used = queue->pool.used;
+    counters->memory_idle = queue->pool.idle;
+    if (batch->is_last) {
+        marks_destroy(&stream->marks);
+        free(stream);
+    }
+    STAILQ_INSERT_TAIL(&queue->finished, batch, link);
+}
+
+static void retire_all(struct queue *queue, struct batches *batches)
+{
+    for (struct batch *batch; (batch = batches_take(batches));)
+        retire(queue, batch);
+}
+
+static void lose_device(struct queue *queue)
+{
+    const struct device *device = queue->options.device;
+    struct error cause, err;
+    if (queue->loss)
+        return;
+    if (!device->backend->finish(queue->pool.driver, &cause))
+        error_set(&cause, ERR(DEVICE), "its driver reported a failed command");
+    error_set(&err, ERR(DEVICE), "%s was lost: %s", device->info.id, cause.message);
+    queue->loss = failure_new(&err);
+}
+
+static void pass_fences(struct queue *queue)
+{
+    for (; queue->fences_passed != queue->fences_set; queue->fences_passed++) {
+        struct fence *fence = &queue->fences[queue->fences_passed % MAX_FENCES];
+        if (!fence->reached)
+            return;
+        if (fence->failed)
+            lose_device(queue);
+        retire_all(queue, &fence->batches);
+    }
+}
+
+static void set_fence(struct queue *queue)
+{
+    struct fence *fence = &queue->fences[queue->fences_set++ % MAX_FENCES];
+    struct error err;
+    fence->reached = false;
+    if (queue->options.device->backend->signal(queue->pool.driver, &fence->signal, &err))
+        on_reached(&fence->signal, true);
+}
+
+static bool skips(const struct queue *queue, const struct stream *stream)
+{
+    return stream->abandoned || queue->loss;
+}
+
+static bool awaits_compile(const struct queue *queue, const struct stream *stream)
+{
+    const struct step *step = stream->begun ? stream->step : STAILQ_FIRST(&stream->batches)->steps;
+    return !skips(queue, stream) && step && step->launch.program && !program_is_done(step->launch.program);
+}
+
+/* Issues some of the stream's steps. Returns whether the device was given work. */
+static bool issue_some(struct queue *queue, struct stream *stream, struct batches *issued)
+{
+    bool worked = false;
+    for (int steps = 0; steps < TURN_STEPS && !STAILQ_EMPTY(&stream->batches) && !awaits_compile(queue, stream); steps++) {
+        struct batch *batch = STAILQ_FIRST(&stream->batches);
+        if (!stream->begun) {
+            issue_begin(&queue->pool, batch);
+            stream->step = batch->steps;
+        }
+        if (skips(queue, stream))
+            stream->step = NULL;
+        if (stream->step) {
+            worked |= issue_step(&queue->pool, stream->step);
+            stream->step = stream->step->next;
+        }
+        stream->begun = stream->step != NULL;
+        if (stream->begun)
+            continue;
+        STAILQ_REMOVE_HEAD(&stream->batches, link);
+        STAILQ_INSERT_TAIL(issued, batch, link);
+        if (batch->answer)
+            break;
+    }
+    return worked;
+}
+
+/* False if nobody can take one. */
+static bool take_turn(struct queue *queue)
+{
+    struct stream *stream = TAILQ_FIRST(&queue->busy);
+    while (stream && awaits_compile(queue, stream))
+        stream = TAILQ_NEXT(stream, link);
+    if (!stream || queue->fences_set - queue->fences_passed == MAX_FENCES)
+        return false;
+
+    struct batches issued = STAILQ_HEAD_INITIALIZER(issued);
+    if (issue_some(queue, stream, &issued))
+        set_fence(queue);
+    TAILQ_REMOVE(&queue->busy, stream, link);
+    if (!STAILQ_EMPTY(&stream->batches))
+        TAILQ_INSERT_TAIL(&queue->busy, stream, link);
+    if (queue->fences_set == queue->fences_passed)
+        retire_all(queue, &issued);
+    else
+        STAILQ_CONCAT(&queue->fences[(queue->fences_set - 1) % MAX_FENCES].batches, &issued);
+    return true;
+}
+
+/* Under the lock. False if the queue has been idle for so long that its pool should shrink. */
+static bool await_news(struct queue *queue)
+{
+    bool may_trim = queue->pool.idle && queue->fences_set == queue->fences_passed && TAILQ_EMPTY(&queue->busy);
+    struct timespec deadline;
+    clock_gettime(CLOCK_MONOTONIC, &deadline);
+    deadline.tv_sec += TRIM_AFTER_SECONDS;
+    while (!queue->poked)
+        if (!may_trim)
+            pthread_cond_wait(&queue->wake, &queue->lock);
+        else if (pthread_cond_clockwait(&queue->wake, &queue->lock, CLOCK_MONOTONIC, &deadline) == ETIMEDOUT)
+            return false;
+    return true;
+}
+
+static void hand_back(struct queue *queue)
+{
+    if (STAILQ_EMPTY(&queue->finished))
+        return;
+    pthread_mutex_lock(&queue->lock);
+    STAILQ_CONCAT(&queue->outbox, &queue->finished);
+    pthread_mutex_unlock(&queue->lock);
+    queue->options.on_finished(queue->options.argument);
+}
+
+static void *run(void *argument)
+{
+    struct queue *queue = argument;
+    for (bool stopping = false, working = false; !stopping;) {
+        struct batches arrived = STAILQ_HEAD_INITIALIZER(arrived);
+        pthread_mutex_lock(&queue->lock);
+        bool idle = !working && !await_news(queue);
+        STAILQ_CONCAT(&arrived, &queue->inbox);
+        queue->poked = false;
+        stopping = queue->stopping;
+        pthread_mutex_unlock(&queue->lock);
+
+        if (idle)
+            pool_trim(&queue->pool);
+        for (struct batch *batch; (batch = batches_take(&arrived));)
+            admit(queue, batch);
+        pass_fences(queue);
+        hand_back(queue);
+        working = take_turn(queue);
+        hand_back(queue);
+    }
+    if (queue->pool.driver) {
+        pool_trim(&queue->pool);
+        programs_free(queue->programs);
+        queue->options.device->backend->close(queue->pool.driver);
+    }
+    return NULL;
+}
+
+struct queue *queue_new(const struct queue_options *options)
+{
+    struct queue *queue = NEW(struct queue);
+    queue->options = *options;
+    queue->pool.device = options->device;
+    pthread_mutex_init(&queue->lock, NULL);
+    pthread_cond_init(&queue->wake, NULL);
+    STAILQ_INIT(&queue->inbox);
+    STAILQ_INIT(&queue->outbox);
+    STAILQ_INIT(&queue->finished);
+    TAILQ_INIT(&queue->busy);
+    for (struct fence *fence = queue->fences; fence < queue->fences + MAX_FENCES; fence++) {
+        fence->signal.done = on_reached;
+        fence->queue = queue;
+        STAILQ_INIT(&fence->batches);
+    }
+    queue->thread = must_start(run, queue);
+    return queue;
+}
+
+void queue_free(struct queue *queue)
+{
+    pthread_mutex_lock(&queue->lock);
+    queue->stopping = true;
+    pthread_mutex_unlock(&queue->lock);
+    poke(queue);
+    pthread_join(queue->thread, NULL);
+    failure_drop(queue->loss);
+    free(queue);
+}
+
+struct stream *stream_new(void)
+{
+    struct stream *stream = NEW(struct stream);
+    STAILQ_INIT(&stream->batches);
+    return stream;
+}
+
+void stream_abandon(struct stream *stream)
+{
+    stream->abandoned = true;
+}
+
+void queue_submit(struct queue *queue, struct batch *batch)
+{
+    pthread_mutex_lock(&queue->lock);
+    STAILQ_INSERT_TAIL(&queue->inbox, batch, link);
+    queue->poked = true;
+    pthread_mutex_unlock(&queue->lock);
+    pthread_cond_signal(&queue->wake);
+}
+
+void queue_collect(struct queue *queue, struct batches *out)
+{
+    pthread_mutex_lock(&queue->lock);
+    STAILQ_CONCAT(out, &queue->outbox);
+    pthread_mutex_unlock(&queue->lock);
+}

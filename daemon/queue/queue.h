@@ -1,0 +1,34 @@
+/* queue/queue.h: a thread that runs batches on one device, taking turns among sessions.
+ *
+ * These functions are for the sessions' thread, and never wait for the device. */
+#pragma once
+
+#include "backend/devices.h"
+
+struct queue;
+/* One session's batches, which run and come back in order. */
+struct stream;
+
+struct queue_options {
+    const struct device *device;
+    const char *source_folder; /* NULL, or where each program's source is written */
+    /* Called on the queue's thread when there is something to collect. */
+    void (*on_finished)(void *argument);
+    void *argument;
+};
+
+/* The device is opened for the first batch. If that fails, the batch comes back with the failure,
+ * and the next one tries again. */
+struct queue *queue_new(const struct queue_options *options);
+/* Every batch must have been collected. */
+void queue_free(struct queue *queue);
+
+/* Lives until a batch with is_last comes back. */
+struct stream *stream_new(void);
+/* Steps that have yet to start are skipped. The batches still come back, and free their buffers. */
+void stream_abandon(struct stream *stream);
+
+/* The batch is sealed and names its stream. It is the queue's until it is collected. */
+void queue_submit(struct queue *queue, struct batch *batch);
+/* Appends the finished batches to out. */
+void queue_collect(struct queue *queue, struct batches *out);
