@@ -12,6 +12,13 @@ enum {
     MAX_HANDLES = 1 << 24,
 };
 
+/* The fields of Counters. */
+// clang-format off
+#define COUNTERS(X)                                                           \
+    X(operations) X(launches) X(stored_temporaries) X(compiles) X(cache_hits) \
+    X(bytes_written) X(bytes_read) X(memory_used) X(memory_idle)
+// clang-format on
+
 /* A growing byte queue. All zeros is empty. */
 struct bytes {
     uint8_t *data;

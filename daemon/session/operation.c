@@ -1,0 +1,158 @@
+/* session/operation.c: checks a client's operations and passes them down the pipeline. */
+#include "session/operation.h"
+
+#include "session/scalar.h"
+#include "session/translate.h"
+
+enum { OPERAND_WORDS = 3 };
+
+struct resolved {
+    struct call call;
+    struct buffer *buffers[MAX_OPERANDS];
+    struct failure *inherited; /* from a broken operand */
+};
+
+static int resolve_view(const struct handles *handles, const uint64_t *words, int i, struct resolved *out, struct error *err)
+{
+    struct view *view = &out->call.arguments[i].view;
+    struct handle *handle;
+    if (handles_find(handles, words[0], &handle, err))
+        return err->status;
+    if (handle->broken) {
+        out->inherited = handle->broken;
+        return fail(err, ERR(HANDLE), "an operand has failed");
+    }
+    out->buffers[i] = handle->buffer;
+    int rc = handles_layout(handles, words[2], words[1], view, err);
+    return rc ? rc : handles_check_view(handle, words[0], view, err);
+}
+
+static int resolve(const struct handles *handles, const Stride__Operation *operation, struct resolved *out, struct error *err)
+{
+    struct call *call = &out->call;
+    if (operation->n_operands % OPERAND_WORDS || operation->n_operands / OPERAND_WORDS > MAX_OPERANDS)
+        return fail(err, ERR(VALUE), "%zu numbers do not make up to %d operands", operation->n_operands, MAX_OPERANDS);
+    call->code = (int)operation->code;
+    call->argument_count = (int)(operation->n_operands / OPERAND_WORDS);
+    call->type = (enum type)operation->type;
+    call->parameter_count = operation->n_parameters;
+    call->parameters = operation->parameters;
+
+    size_t next_scalar = 0;
+    int rc = 0;
+    for (int i = 0; !rc && i < call->argument_count; i++) {
+        const uint64_t *words = operation->operands + (ptrdiff_t)i * OPERAND_WORDS;
+        call->arguments[i].is_scalar = !words[0];
+        out->buffers[i] = NULL;
+        rc = words[0] ? resolve_view(handles, words, i, out, err)
+                      : scalar_unpack(operation, words[2], &next_scalar, &call->arguments[i].scalar, err);
+    }
+    return rc;
+}
+
+static int define_layouts(struct handles *handles, const Stride__Operation *operation, struct error *err)
+{
+    struct error later;
+    int rc = 0;
+    for (size_t i = 0; i < operation->n_layouts; i++)
+        if (handles_define_layout(handles, operation->layouts[i], rc ? &later : err))
+            rc = err->status;
+    return rc;
+}
+
+static void fail_write(struct pipeline *pipeline, const struct handles *handles, uint64_t number, struct failure *failure)
+{
+    const struct handle *handle = handles_get(handles, number);
+    pipeline_fail(pipeline, handle ? handle->buffer : NULL, failure, false);
+}
+
+void operation_fail_write(struct pipeline *pipeline, const struct handles *handles, uint64_t number, const struct error *error)
+{
+    struct failure *failure = failure_new(error);
+    fail_write(pipeline, handles, number, failure);
+    failure_drop(failure);
+}
+
+void operation_break(struct pipeline *pipeline, struct handle *handle, struct failure *failure)
+{
+    *handle = (struct handle){.buffer = buffer_new(TYPE_BOOL, 1), .broken = failure_hold(failure)};
+    pipeline_fail(pipeline, handle->buffer, failure, true);
+}
+
+static uint64_t first_handle(const Stride__Operation *operation)
+{
+    return operation->n_operands ? operation->operands[0] : 0;
+}
+
+static int name_operation(const Stride__Operation *operation, struct error *err)
+{
+    const struct op_info *op = op_find((int)operation->code);
+    return error_prefix(err, op ? op->name : "an unknown operation");
+}
+
+/* rc and err hold what has gone wrong so far. */
+static void compute(struct pipeline *pipeline, struct handles *handles, const Stride__Operation *operation, int rc, struct error *err)
+{
+    struct resolved resolved;
+    struct signature signature;
+    struct handle *result = NULL;
+    struct error refusal;
+    bool assigns = operation->code == OP(ASSIGN);
+    resolved.inherited = NULL;
+    if (rc || resolve(handles, operation, &resolved, err))
+        rc = name_operation(operation, err);
+    else
+        rc = check_call(&resolved.call, &signature, err);
+    if (!assigns && handles_claim(handles, operation->result, &result, rc ? &refusal : err) && !rc)
+        rc = name_operation(operation, err);
+
+    if (!rc) {
+        if (result)
+            result->buffer = buffer_new(signature.result.type, view_count(&signature.result));
+        translate(&pipeline->window, &resolved.call, &signature, resolved.buffers,
+                  result ? result->buffer : resolved.buffers[0]);
+        return;
+    }
+    struct failure *failure = resolved.inherited ? failure_hold(resolved.inherited) : failure_new(err);
+    if (result)
+        operation_break(pipeline, result, failure);
+    else
+        fail_write(pipeline, handles, assigns ? first_handle(operation) : 0, failure);
+    failure_drop(failure);
+}
+
+static void describe_refusal(const Stride__Error *given, struct error *err)
+{
+    bool has_status = given && given->status > STRIDE__STATUS__OK && given->status <= ERR(FILE);
+    error_set(err, has_status ? (int)given->status : ERR(VALUE), "%s",
+              given && *given->message ? given->message : "the client refused a write");
+}
+
+void operation_run(struct pipeline *pipeline, struct handles *handles, const Stride__Operation *operation)
+{
+    struct error err;
+    int rc = define_layouts(handles, operation, &err);
+    if (operation->code != OP(NOTHING) || pipeline->window.count < WINDOW_BOUND)
+        pipeline_make_room(pipeline);
+    if (operation->code == OP(FAIL)) {
+        describe_refusal(operation->error, &err);
+        operation_fail_write(pipeline, handles, first_handle(operation), &err);
+    } else if (operation->code != OP(NOTHING)) {
+        pipeline->counters.operations++;
+        compute(pipeline, handles, operation, rc, &err);
+    } else if (rc) {
+        operation_fail_write(pipeline, handles, 0, &err);
+    }
+
+    bool complained = false;
+    for (size_t i = 0; i < operation->n_frees; i++) {
+        struct handle *handle;
+        if (!handles_find(handles, operation->frees[i], &handle, &err)) {
+            window_add_free(&pipeline->window, handles_release(handle));
+        } else if (!complained) {
+            complained = true;
+            error_prefix(&err, "free");
+            operation_fail_write(pipeline, handles, 0, &err);
+        }
+    }
+}

@@ -1,0 +1,153 @@
+/* session/pipeline.c: a session's work on its way to the device. */
+#include "session/pipeline.h"
+
+#include <stdarg.h>
+
+#include "ops/family.h"
+#include "plan/fuse.h"
+
+enum { MAX_BATCHES_OUT = 8, MAX_BYTES_OUT = 32 << 20, MAX_WINDOW_FREES = 4 * WINDOW_BOUND };
+
+struct batch *pipeline_batch(struct pipeline *pipeline)
+{
+    if (!pipeline->open) {
+        pipeline->open = batch_new();
+        pipeline->open->owner = pipeline->owner;
+        pipeline->open->stream = pipeline->stream;
+    }
+    return pipeline->open;
+}
+
+void pipeline_note(struct pipeline *pipeline, const char *format, ...)
+{
+    if (!pipeline->explain)
+        return;
+    char text[600];
+    va_list args;
+    va_start(args, format);
+    (void)vsnprintf(text, sizeof text, format, args);
+    va_end(args);
+
+    struct batch *batch = pipeline_batch(pipeline);
+    size_t size = strlen(text) + 1;
+    struct note *note = must(arena_alloc(&batch->arena, sizeof *note + size));
+    note->next = NULL;
+    memcpy(note->text, text, size);
+    *(batch->last_note ? &batch->last_note->next : &batch->notes) = note;
+    batch->last_note = note;
+}
+
+static const char *plural(int count)
+{
+    return count == 1 ? "" : "s";
+}
+
+static void explain_job(struct pipeline *pipeline, const struct job *job)
+{
+    const struct instruction *root = job->root;
+    int outputs = job->output_count + !family_of(root)->elementwise;
+    if (root->failure) {
+        pipeline_note(pipeline, "failure: %s", root->failure->error.message);
+        return;
+    }
+    pipeline_note(pipeline, "launch: %s over %s %s: %d operation%s, %d load%s, %d output%s", root->name,
+                  type_info[root->view.type].name, view_shape_text(instruction_space(root)).text,
+                  job->instruction_count, plural(job->instruction_count), job->load_count,
+                  plural(job->load_count), outputs, plural(outputs));
+    if (job->stored_temporaries)
+        pipeline_note(pipeline, "stored temporary: %d of that launch's outputs", job->stored_temporaries);
+}
+
+static void pass_on_frees(struct pipeline *pipeline, int count)
+{
+    struct window *window = &pipeline->window;
+    struct batch *batch = pipeline_batch(pipeline);
+    int frees = window_frees_within(window, count);
+    for (int i = 0; i < frees; i++)
+        batch_free_buffer(batch, window->frees[i].buffer);
+    window_remove(window, count);
+    if (!window->count)
+        pipeline->uploaded = 0;
+}
+
+static void plan(struct pipeline *pipeline, int count, const char *reason)
+{
+    struct lowering lowering = {pipeline_batch(pipeline), pipeline->gpu_shape, pipeline->units};
+    if (count) {
+        pipeline_note(pipeline, "cut: %d operation%s, ended by %s", count, plural(count), reason);
+        for (struct job *job = fuse(&pipeline->window, count, pipeline->fused, &pipeline->plans); job; job = job->next) {
+            if (pipeline->explain)
+                explain_job(pipeline, job);
+            pipeline->counters.stored_temporaries += (uint64_t)job->stored_temporaries;
+            family_of(job->root)->lower(job, &lowering);
+        }
+        arena_reset(&pipeline->plans);
+    }
+    pass_on_frees(pipeline, count);
+}
+
+struct batch *pipeline_cut(struct pipeline *pipeline, const char *reason)
+{
+    plan(pipeline, pipeline->window.count, reason);
+    return pipeline->open;
+}
+
+void pipeline_make_room(struct pipeline *pipeline)
+{
+    const struct window *window = &pipeline->window;
+    if (window->count < WINDOW_BOUND && window->free_count < MAX_WINDOW_FREES)
+        return;
+    plan(pipeline, window->count < WINDOW_BOUND ? window->count : window_choose_cut(window), "the size bound");
+    pipeline_submit(pipeline);
+}
+
+void pipeline_submit(struct pipeline *pipeline)
+{
+    struct batch *batch = pipeline->open;
+    if (!batch)
+        return;
+    pipeline->open = NULL;
+    pipeline->batches_out++;
+    pipeline->bytes_out += batch->arena.size;
+    batch->counters = pipeline->counters;
+    batch_seal(batch);
+    queue_submit(pipeline->queue, batch);
+}
+
+void pipeline_recycle(struct pipeline *pipeline, struct batch *batch)
+{
+    pipeline->batches_out--;
+    pipeline->bytes_out -= batch->arena.size;
+    batch_free(batch);
+}
+
+bool pipeline_is_full(const struct pipeline *pipeline)
+{
+    return pipeline->batches_out >= MAX_BATCHES_OUT || pipeline->bytes_out >= MAX_BYTES_OUT;
+}
+
+void pipeline_fail(struct pipeline *pipeline, struct buffer *buffer, struct failure *failure, bool creates)
+{
+    if (!buffer) {
+        struct batch *batch = pipeline_cut(pipeline, "a failure");
+        batch_add_step(batch, STEP_FAIL, "", 0)->failure = failure_hold(failure);
+        pipeline_submit(pipeline);
+        return;
+    }
+    struct instruction *instruction = window_add(&pipeline->window);
+    instruction->family = FAMILY_FAIL;
+    instruction->creates = creates;
+    instruction->target = buffer;
+    instruction->failure = failure_hold(failure);
+    instruction->view = (struct view){.type = buffer->type, .rank = 1, .axes = {{buffer->count, 1}}};
+}
+
+void pipeline_end(struct pipeline *pipeline)
+{
+    stream_abandon(pipeline->stream);
+    pass_on_frees(pipeline, pipeline->window.count);
+    pipeline->open->is_last = true;
+    pipeline_submit(pipeline);
+    window_destroy(&pipeline->window);
+    arena_free(&pipeline->plans);
+}

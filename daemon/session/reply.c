@@ -1,0 +1,74 @@
+/* session/reply.c: the daemon's frames. */
+#include "session/reply.h"
+
+static void put(struct bytes *out, const Stride__Reply *reply)
+{
+    struct error err;
+    must(frame_put(out, &reply->base, &err) ? NULL : out);
+}
+
+void reply_error(struct bytes *out, const struct error *error, bool fatal)
+{
+    Stride__Error message = STRIDE__ERROR__INIT;
+    Stride__Reply reply = STRIDE__REPLY__INIT;
+    message.status = (Stride__Status)error->status;
+    message.message = (char *)error->message;
+    reply.error = &message;
+    reply.fatal = fatal;
+    put(out, &reply);
+}
+
+void reply_welcome(struct bytes *out, const struct device *devices, int count)
+{
+    Stride__Device messages[MAX_DEVICES], *list[MAX_DEVICES];
+    for (int i = 0; i < count; i++) {
+        const struct device_info *info = &devices[i].info;
+        stride__device__init(list[i] = &messages[i]);
+        messages[i].id = (char *)info->id;
+        messages[i].name = (char *)info->name;
+        messages[i].problem = (char *)info->problem;
+        messages[i].gpu = info->gpu;
+        messages[i].memory_limit = info->memory_limit;
+        messages[i].cache_size = info->cache_size;
+        messages[i].compute_units = (uint32_t)info->units;
+    }
+    Stride__Welcome welcome = STRIDE__WELCOME__INIT;
+    Stride__Reply reply = STRIDE__REPLY__INIT;
+    welcome.version = PROTOCOL_VERSION;
+    welcome.n_devices = (size_t)count;
+    welcome.devices = list;
+    reply.welcome = &welcome;
+    put(out, &reply);
+}
+
+#define COPY_COUNTER(name) message.name = counters->name;
+
+static void reply_counters(struct bytes *out, const struct counters *counters)
+{
+    Stride__Counters message = STRIDE__COUNTERS__INIT;
+    Stride__Reply reply = STRIDE__REPLY__INIT;
+    COUNTERS(COPY_COUNTER)
+    reply.counters = &message;
+    put(out, &reply);
+}
+
+size_t reply_batch(struct bytes *out, const struct batch *batch, const struct device *device)
+{
+    for (const struct note *note = batch->notes; note; note = note->next) {
+        Stride__Reply reply = STRIDE__REPLY__INIT;
+        reply.note = (char *)note->text;
+        put(out, &reply);
+    }
+    Stride__Reply reply = STRIDE__REPLY__INIT;
+    if (batch->failure) {
+        reply_error(out, &batch->failure->error, false);
+    } else if (batch->answer == ANSWER_WELCOME) {
+        reply_welcome(out, device, 1);
+    } else if (batch->answer == ANSWER_COUNTERS) {
+        reply_counters(out, &batch->counters);
+    } else if (batch->answer == ANSWER_DATA) {
+        reply.payload = (uint32_t)batch->payload_size;
+        put(out, &reply);
+    }
+    return reply.payload;
+}

@@ -1,0 +1,272 @@
+/* session/session.c: one client: its requests in, and its replies back. */
+#include "session/session.h"
+
+#include <unistd.h>
+
+#include "session/connection.h"
+#include "session/operation.h"
+#include "session/reply.h"
+#include "session/transfer.h"
+
+/* Uploads and writes wait in the open batch for company, up to this many bytes. */
+enum { MAX_OPEN_BYTES = 256 << 10 };
+
+enum phase {
+    GREETING,
+    SERVING,
+    DISMISSED, /* takes no more requests, and ends when its output has gone */
+    CLOSING,   /* waits for libuv to let go */
+    CLOSED,    /* waits for its batches */
+};
+
+struct session {
+    struct connection connection;
+    LIST_ENTRY(session) link;
+    struct session_host *host;
+    enum phase phase;
+    struct error farewell; /* unless its status is 0, still to be sent */
+    const struct device *device;
+    struct handles handles;
+    struct pipeline pipeline;
+    struct batches finished;
+    struct batch *sending; /* holds the payload that the connection is writing */
+};
+
+static void dismiss(struct session *session, const struct error *reason)
+{
+    if (session->phase >= DISMISSED)
+        return;
+    session->phase = DISMISSED;
+    session->farewell = *reason;
+}
+
+static int greet(struct session *session, const Stride__Hello *hello, struct error *err)
+{
+    struct session_host *host = session->host;
+    int index;
+    if (hello->version != PROTOCOL_VERSION)
+        return fail(err, ERR(PROTOCOL), "the client speaks version %u of the protocol, and the daemon version %d",
+                    hello->version, PROTOCOL_VERSION);
+    if (hello->survey) {
+        reply_welcome(&session->connection.out, host->devices.list, host->devices.count);
+        session->phase = DISMISSED;
+        return 0;
+    }
+    if (devices_choose(&host->devices, hello->device, &index, err))
+        return err->status;
+    session->device = &host->devices.list[index];
+    session->phase = SERVING;
+    session->pipeline = (struct pipeline){.owner = session,
+                                          .queue = host->queue_of(host, index),
+                                          .stream = stream_new(),
+                                          .units = session->device->info.units,
+                                          .fused = !hello->unfused,
+                                          .explain = hello->explain,
+                                          .gpu_shape = hello->gpu_shape || session->device->info.gpu};
+    pipeline_batch(&session->pipeline)->answer = ANSWER_WELCOME;
+    pipeline_submit(&session->pipeline);
+    return 0;
+}
+
+static void run_operations(struct session *session, const Stride__Operations *operations)
+{
+    for (size_t i = 0; i < operations->n_list; i++)
+        operation_run(&session->pipeline, &session->handles, operations->list[i]);
+    if (operations->flush) {
+        pipeline_cut(&session->pipeline, "a flush");
+        pipeline_submit(&session->pipeline);
+    }
+}
+
+static void run_sync(struct pipeline *pipeline)
+{
+    struct batch *batch = pipeline_cut(pipeline, "a sync");
+    batch_add_step(batch, STEP_SYNC, "sync", 0);
+    batch->answer = ANSWER_COUNTERS;
+    pipeline_submit(pipeline);
+}
+
+static int check_request(const struct session *session, const Stride__Request *request, struct error *err)
+{
+    bool has_payload = request->kind_case == STRIDE__REQUEST__KIND_UPLOAD || request->kind_case == STRIDE__REQUEST__KIND_WRITE;
+    int limit = has_payload ? MAX_PAYLOAD : 0;
+    if ((session->phase == GREETING) != (request->kind_case == STRIDE__REQUEST__KIND_HELLO))
+        return fail(err, ERR(PROTOCOL), "the first request must be a Hello, and no other may be");
+    if (request->payload > (uint32_t)limit)
+        return fail(err, ERR(PROTOCOL), "a payload of %u bytes is over the limit of %d for its request", request->payload, limit);
+    return 0;
+}
+
+static int serve(struct session *session, const Stride__Request *request, struct error *err)
+{
+    struct pipeline *pipeline = &session->pipeline;
+    struct connection *connection = &session->connection;
+    if (check_request(session, request, err))
+        return err->status;
+    connection->to_size = request->payload;
+    switch (request->kind_case) {
+    case STRIDE__REQUEST__KIND_HELLO:
+        return greet(session, request->hello, err);
+    case STRIDE__REQUEST__KIND_OPERATIONS:
+        run_operations(session, request->operations);
+        return 0;
+    case STRIDE__REQUEST__KIND_UPLOAD:
+        pipeline_make_room(pipeline);
+        connection->to = transfer_upload(pipeline, &session->handles, request->upload, request->payload);
+        return 0;
+    case STRIDE__REQUEST__KIND_WRITE:
+        pipeline_make_room(pipeline);
+        connection->to = transfer_write(pipeline, &session->handles, request->write, request->payload);
+        return 0;
+    case STRIDE__REQUEST__KIND_READ:
+        transfer_read(pipeline, &session->handles, request->read);
+        return 0;
+    case STRIDE__REQUEST__KIND_SYNC:
+        run_sync(pipeline);
+        return 0;
+    default:
+        return fail(err, ERR(PROTOCOL), "a request of no known kind");
+    }
+}
+
+static bool wants_input(const struct session *session)
+{
+    return session->phase < DISMISSED && !pipeline_is_full(&session->pipeline);
+}
+
+static void serve_input(struct session *session)
+{
+    struct pipeline *pipeline = &session->pipeline;
+    while (session->phase < DISMISSED && connection_fill(&session->connection)) {
+        if (pipeline->open && pipeline->open->arena.size > MAX_OPEN_BYTES)
+            pipeline_submit(pipeline);
+        if (!wants_input(session))
+            return;
+        ProtobufCMessage *request;
+        struct error err;
+        if (frame_take(&session->connection.in, &stride__request__descriptor, &session->host->requests, &request, &err) ||
+            (request && serve(session, (Stride__Request *)request, &err)))
+            dismiss(session, &err);
+        if (!request)
+            return;
+    }
+}
+
+/* True if all has been sent. A batch counts against the pipeline's bounds until then, so a client
+ * that does not read is soon not read either. */
+static bool send_replies(struct session *session)
+{
+    struct connection *connection = &session->connection;
+    while (connection_send(connection)) {
+        if (session->sending)
+            pipeline_recycle(&session->pipeline, session->sending);
+        session->sending = batches_take(&session->finished);
+        if (session->sending) {
+            connection->from = session->sending->payload;
+            connection->from_size = reply_batch(&connection->out, session->sending, session->device);
+        } else if (session->farewell.status) {
+            reply_error(&connection->out, &session->farewell, true);
+            session->farewell.status = 0;
+        } else {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void free_if_done(struct session *session)
+{
+    struct session_host *host = session->host;
+    if (session->phase != CLOSED || session->pipeline.batches_out)
+        return;
+    LIST_REMOVE(session, link);
+    free(session);
+    if (LIST_EMPTY(&host->sessions))
+        host->on_empty(host);
+}
+
+static void on_closed(uv_handle_t *handle)
+{
+    struct session *session = handle->data;
+    session->phase = CLOSED;
+    free_if_done(session);
+}
+
+static void close_session(struct session *session)
+{
+    struct pipeline *pipeline = &session->pipeline;
+    session->phase = CLOSING;
+    connection_close(&session->connection, on_closed);
+    if (session->sending)
+        pipeline_recycle(pipeline, session->sending);
+    for (struct batch *batch; (batch = batches_take(&session->finished));)
+        pipeline_recycle(pipeline, batch);
+    for (int i = 0; i < session->handles.count; i++)
+        if (session->handles.list[i].buffer)
+            window_add_free(&pipeline->window, handles_release(&session->handles.list[i]));
+    handles_destroy(&session->handles);
+    if (pipeline->stream)
+        pipeline_end(pipeline);
+}
+
+static void on_ready(struct connection *connection, bool readable)
+{
+    struct session *session = connection->poll.data;
+    bool sent = false;
+    if (readable && !connection->ended)
+        connection_receive(connection);
+    if (!connection->ended) {
+        sent = send_replies(session);
+        serve_input(session);
+    }
+    if (session->phase == DISMISSED)
+        sent = send_replies(session);
+    if (connection->ended || (session->phase == DISMISSED && sent))
+        close_session(session);
+    else
+        connection_watch(connection, wants_input(session));
+}
+
+void session_start(struct session_host *host, int fd)
+{
+    struct session *session = NEW(struct session);
+    if (!connection_open(&session->connection, host->loop, fd, on_ready)) {
+        close(fd);
+        free(session);
+        return;
+    }
+    session->connection.poll.data = session;
+    session->host = host;
+    STAILQ_INIT(&session->finished);
+    LIST_INSERT_HEAD(&host->sessions, session, link);
+    connection_watch(&session->connection, true);
+}
+
+void session_finish(struct batch *batch)
+{
+    struct session *session = batch->owner;
+    if (session->phase >= CLOSING) {
+        pipeline_recycle(&session->pipeline, batch);
+        free_if_done(session);
+        return;
+    }
+    if (batch->answer == ANSWER_WELCOME && batch->failure)
+        dismiss(session, &batch->failure->error);
+    /* Its batches may have been cut short, so none of them may be answered. */
+    if (session->phase == DISMISSED)
+        pipeline_recycle(&session->pipeline, batch);
+    else
+        STAILQ_INSERT_TAIL(&session->finished, batch, link);
+    on_ready(&session->connection, false);
+}
+
+void session_end_all(struct session_host *host, const struct error *reason)
+{
+    for (struct session *session = LIST_FIRST(&host->sessions); session; session = LIST_NEXT(session, link)) {
+        if (session->phase >= CLOSING)
+            continue;
+        dismiss(session, reason);
+        send_replies(session);
+        close_session(session);
+    }
+}

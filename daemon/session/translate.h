@@ -1,0 +1,12 @@
+/* session/translate.h: a checked operation as instructions in a window. */
+#pragma once
+
+#include "plan/window.h"
+#include "proto/check.h"
+
+/* buffers holds the base of each array argument. target is a new buffer, or operand 0 of ASSIGN. */
+void translate(struct window *window, const struct call *call, const struct signature *signature,
+               struct buffer *const buffers[MAX_OPERANDS], struct buffer *target);
+/* A copy between views of one shape in different buffers. */
+void translate_copy(struct window *window, const char *name, struct buffer *target, const struct view *to,
+                    struct buffer *source, const struct view *from, bool creates);

@@ -1,0 +1,136 @@
+/* session/worker.c: the process that owns the devices and serves the sessions. */
+#include "session/worker.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <malloc.h>
+#include <sys/socket.h>
+
+#include "proto/address.h"
+#include "proto/frame.h"
+#include "session/session.h"
+
+struct worker {
+    struct session_host host;
+    const struct worker_options *options;
+    struct queue *queues[MAX_DEVICES];
+    uv_async_t finished;
+    uv_poll_t control;
+    bool accepting;
+    int status;
+};
+
+static void wake_loop(void *argument)
+{
+    uv_async_send(argument);
+}
+
+static struct queue *queue_of(struct session_host *host, int device)
+{
+    struct worker *worker = (struct worker *)host;
+    if (!worker->queues[device])
+        worker->queues[device] = queue_new(&(struct queue_options){
+            &host->devices.list[device], worker->options->source_folder, wake_loop, &worker->finished});
+    return worker->queues[device];
+}
+
+static void end_if_empty(struct session_host *host)
+{
+    struct worker *worker = (struct worker *)host;
+    if (worker->accepting || !LIST_EMPTY(&host->sessions))
+        return;
+    for (int i = 0; i < MAX_DEVICES; i++) {
+        if (worker->queues[i])
+            queue_free(worker->queues[i]);
+        worker->queues[i] = NULL;
+    }
+    uv_close((uv_handle_t *)&worker->finished, NULL);
+}
+
+static void stop(struct worker *worker, const struct error *reason)
+{
+    if (worker->accepting) {
+        worker->accepting = false;
+        uv_close((uv_handle_t *)&worker->control, NULL);
+        /* The supervisor's next hand-over fails, and it starts another worker. */
+        shutdown(WORKER_FD, SHUT_RDWR);
+        end_if_empty(&worker->host);
+    }
+    session_end_all(&worker->host, reason);
+}
+
+static void on_finished(uv_async_t *async)
+{
+    struct worker *worker = async->data;
+    struct batches batches = STAILQ_HEAD_INITIALIZER(batches);
+    for (int i = 0; i < worker->host.devices.count; i++)
+        if (worker->queues[i])
+            queue_collect(worker->queues[i], &batches);
+    for (struct batch *batch; (batch = batches_take(&batches));) {
+        /* Most faults spoil a CUDA context until its process ends. */
+        if (batch->device_lost && !worker->status) {
+            (void)fprintf(stderr, "strided: %s\n", batch->failure->error.message);
+            worker->status = EXIT_FAILURE;
+            stop(worker, &batch->failure->error);
+        }
+        session_finish(batch);
+    }
+}
+
+static void on_control(uv_poll_t *poll, int status, int events)
+{
+    struct worker *worker = poll->data;
+    _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(int))];
+    struct iovec part = {&(char){0}, 1};
+    struct msghdr message = {.msg_iov = &part, .msg_iovlen = 1, .msg_control = control, .msg_controllen = sizeof control};
+    (void)events;
+    ssize_t size = status ? 0 : recvmsg(WORKER_FD, &message, MSG_CMSG_CLOEXEC);
+    if (size < 0 && (errno == EAGAIN || errno == EINTR))
+        return;
+    if (size <= 0) {
+        stop(worker, &(struct error){ERR(CONNECTION), "the daemon is stopping"});
+    } else if (CMSG_FIRSTHDR(&message)) {
+        int fd;
+        memcpy(&fd, CMSG_DATA(CMSG_FIRSTHDR(&message)), sizeof fd);
+        session_start(&worker->host, fd);
+    } else {
+        (void)fputs("strided: a client was turned away, since no descriptor was free\n", stderr);
+    }
+}
+
+int worker_run(const struct worker_options *options)
+{
+    int kind;
+    if (getsockopt(WORKER_FD, SOL_SOCKET, SO_TYPE, &kind, &(socklen_t){sizeof kind}) || fcntl(WORKER_FD, F_SETFD, FD_CLOEXEC)) {
+        (void)fprintf(stderr, "strided: a worker needs a socket as descriptor %d\n", WORKER_FD);
+        return EXIT_FAILURE;
+    }
+    /* Payloads reuse the heap; mapping each afresh would fault in every page. */
+    mallopt(M_MMAP_THRESHOLD, 2 * MAX_PAYLOAD);
+    mallopt(M_TRIM_THRESHOLD, 16 * MAX_PAYLOAD);
+
+    struct worker *worker = NEW(struct worker);
+    uv_loop_t *loop = must(uv_default_loop());
+    worker->options = options;
+    worker->host.loop = loop;
+    worker->host.queue_of = queue_of;
+    worker->host.on_empty = end_if_empty;
+    devices_find(&worker->host.devices, options->memory_limit);
+    uv_async_init(loop, &worker->finished, on_finished);
+    worker->finished.data = worker->control.data = worker;
+    if (options->is_private) {
+        session_start(&worker->host, WORKER_FD);
+    } else {
+        worker->accepting = !uv_poll_init(loop, &worker->control, WORKER_FD);
+        if (worker->accepting)
+            uv_poll_start(&worker->control, UV_READABLE, on_control);
+    }
+    end_if_empty(&worker->host);
+
+    uv_run(loop, UV_RUN_DEFAULT);
+    uv_loop_close(loop);
+    int status = worker->status;
+    arena_free(&worker->host.requests);
+    free(worker);
+    return status;
+}
