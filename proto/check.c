@@ -7,25 +7,14 @@
 #include "proto/derive.h"
 #include "proto/overlap.h"
 
-int check_scalar_range(const struct scalar *scalar, enum type type)
+static int argument_range(const struct argument *argument, enum type type)
 {
-    if (!type_is_integer(scalar->type) || !type_is_integer(type))
-        return 0;
-    bool is_signed = type_info[type].kind == KIND_SIGNED;
-    uint64_t top = UINT64_MAX >> (64 - 8 * type_info[type].size + is_signed);
-    if (scalar->type == TYPE_I64 && scalar->integer < 0)
-        return is_signed && ~scalar->bits[0] <= top ? 0 : -1;
-    return scalar->bits[0] > top;
-}
-
-static int scalar_range(const struct argument *argument, enum type type)
-{
-    return argument->is_scalar ? check_scalar_range(&argument->scalar, type) : 0;
+    return argument->is_scalar ? scalar_range(&argument->scalar, type) : 0;
 }
 
 static int check_fits(const struct argument *argument, enum type type, struct error *err)
 {
-    int side = scalar_range(argument, type);
+    int side = argument_range(argument, type);
     uint64_t bits = argument->scalar.bits[0];
     if (side)
         return fail(err, ERR(RANGE), "the scalar %s%" PRIu64 " is out of range for %s",
@@ -94,7 +83,7 @@ static void widen_comparison(const struct call *call, enum type types[MAX_OPERAN
     const struct argument *a = &call->arguments[0], *b = &call->arguments[1];
     if (type_is_inexact(own_type(a)) || type_is_inexact(own_type(b)))
         return;
-    if (!type_is_inexact(types[0]) && !scalar_range(a, types[0]) && !scalar_range(b, types[0]))
+    if (!type_is_inexact(types[0]) && !argument_range(a, types[0]) && !argument_range(b, types[0]))
         return;
     types[0] = own_type(a) == TYPE_U64 ? TYPE_U64 : TYPE_I64;
     types[1] = own_type(b) == TYPE_U64 ? TYPE_U64 : TYPE_I64;
@@ -119,14 +108,14 @@ static int check_elementwise_types(const struct op_info *op, const struct call *
 
     for (int i = 0; i < op->arity; i++) {
         const struct argument *argument = &call->arguments[i];
-        if (op->promotion == PROMOTE_BOUNDS && i && scalar_range(argument, type) == 2 * i - 3)
+        if (op->promotion == PROMOTE_BOUNDS && i && argument_range(argument, type) == 2 * i - 3)
             continue;
         int rc = check_fits(argument, out->types[i], err);
         if (rc)
             return rc;
     }
     const struct argument *exponent = &call->arguments[1];
-    if (call->code == OP(POW) && type_is_integer(type) && scalar_range(exponent, TYPE_U64))
+    if (call->code == OP(POW) && type_is_integer(type) && argument_range(exponent, TYPE_U64))
         return fail(err, ERR(VALUE), "integers cannot be raised to the negative power %" PRId64,
                     exponent->scalar.integer);
     return 0;
@@ -232,8 +221,8 @@ static int check_storable(const struct argument *value, enum type type, struct e
         struct scalar whole = {.type = real < 0 ? TYPE_I64 : TYPE_U64};
         bool fits = real >= -0x1p63 && real < 0x1p64;
         if (fits)
-            whole.bits[0] = real < 0 ? (uint64_t)(int64_t)real : (uint64_t)real;
-        if (!fits || check_scalar_range(&whole, type))
+            whole.bits[0] = scalar_saturate(scalar, type);
+        if (!fits || scalar_range(&whole, type))
             return fail(err, ERR(RANGE), "the scalar %g is out of range for %s", real,
                         type_info[type].name);
     }
@@ -306,5 +295,5 @@ int check_call(const struct call *call, struct signature *out, struct error *err
     const struct op_info *op = op_find(call->code);
     if (!op)
         return fail(err, ERR(VALUE), "unknown operation %d", call->code);
-    return check_known(op, call, out, err) ? error_prefix(err, op->name) : 0;
+    return check_known(op, call, out, err);
 }

@@ -2,17 +2,8 @@
 #pragma once
 
 #include "proto/operations.h"
+#include "proto/scalar.h"
 #include "proto/view.h"
-
-/* A weakly typed number: BOOL, I64, U64, F64 or C128. */
-struct scalar {
-    enum type type;
-    union {
-        int64_t integer;
-        double real[2];
-        uint64_t bits[2];
-    };
-};
 
 struct argument {
     bool is_scalar;
@@ -39,8 +30,4 @@ struct signature {
     struct view views[MAX_OPERANDS];
 };
 
-/* The message of a failure starts with the operation's name. */
 int check_call(const struct call *call, struct signature *out, struct error *err);
-/* Whether a scalar is an integer outside the range of an integer type: below it (-1), above it (1)
- * or neither (0). */
-int check_scalar_range(const struct scalar *scalar, enum type type);

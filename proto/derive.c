@@ -132,6 +132,15 @@ int derive_permute(struct view *view, const int64_t *axes, int count, struct err
     return 0;
 }
 
+void derive_drop_axes(struct view *view, uint32_t mask)
+{
+    int rank = 0;
+    for (int k = 0; k < view->rank; k++)
+        if (!(mask >> k & 1))
+            view->axes[rank++] = view->axes[k];
+    view->rank = rank;
+}
+
 /* The axis of view that broadcasting aligns with axis k of a result of the given rank. */
 static struct axis aligned_axis(const struct view *view, int k, int rank)
 {

@@ -22,6 +22,8 @@ struct index {
 /* NumPy's basic indexing. */
 int derive_index(struct view *view, const struct index *indices, int count, struct error *err);
 int derive_permute(struct view *view, const int64_t *axes, int count, struct error *err);
+/* Keeps index 0 of each axis in the mask. */
+void derive_drop_axes(struct view *view, uint32_t mask);
 /* Widens shape to what it and other broadcast to. Its strides are left undefined. */
 int derive_common_shape(struct view *shape, const struct view *other, struct error *err);
 /* Broadcasts view to the lengths of shape. */

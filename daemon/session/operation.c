@@ -1,7 +1,6 @@
 /* session/operation.c: checks a client's operations and passes them down the pipeline. */
 #include "session/operation.h"
 
-#include "session/scalar.h"
 #include "session/translate.h"
 
 enum { OPERAND_WORDS = 3 };
@@ -27,6 +26,16 @@ static int resolve_view(const struct handles *handles, const uint64_t *words, in
     return rc ? rc : handles_check_view(handle, words[0], view, err);
 }
 
+/* Takes its words from *next on. */
+static int resolve_scalar(const Stride__Operation *operation, uint64_t type, size_t *next, struct scalar *out, struct error *err)
+{
+    size_t first = *next;
+    *next += type == TYPE_C128 ? 2 : 1;
+    if (*next > operation->n_scalars)
+        return fail(err, ERR(VALUE), "its scalars need more than the %zu words given", operation->n_scalars);
+    return scalar_make(out, type, operation->scalars + first, err);
+}
+
 static int resolve(const struct handles *handles, const Stride__Operation *operation, struct resolved *out, struct error *err)
 {
     struct call *call = &out->call;
@@ -45,7 +54,7 @@ static int resolve(const struct handles *handles, const Stride__Operation *opera
         call->arguments[i].is_scalar = !words[0];
         out->buffers[i] = NULL;
         rc = words[0] ? resolve_view(handles, words, i, out, err)
-                      : scalar_unpack(operation, words[2], &next_scalar, &call->arguments[i].scalar, err);
+                      : resolve_scalar(operation, words[2], &next_scalar, &call->arguments[i].scalar, err);
     }
     return rc;
 }
@@ -87,7 +96,7 @@ static uint64_t first_handle(const Stride__Operation *operation)
 static int name_operation(const Stride__Operation *operation, struct error *err)
 {
     const struct op_info *op = op_find((int)operation->code);
-    return error_prefix(err, op ? op->name : "an unknown operation");
+    return op ? error_prefix(err, op->name) : err->status;
 }
 
 /* rc and err hold what has gone wrong so far. */
@@ -99,10 +108,8 @@ static void compute(struct pipeline *pipeline, struct handles *handles, const St
     struct error refusal;
     bool assigns = operation->code == OP(ASSIGN);
     resolved.inherited = NULL;
-    if (rc || resolve(handles, operation, &resolved, err))
+    if (rc || resolve(handles, operation, &resolved, err) || check_call(&resolved.call, &signature, err))
         rc = name_operation(operation, err);
-    else
-        rc = check_call(&resolved.call, &signature, err);
     if (!assigns && handles_claim(handles, operation->result, &result, rc ? &refusal : err) && !rc)
         rc = name_operation(operation, err);
 

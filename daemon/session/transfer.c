@@ -14,13 +14,13 @@ enum {
     MAX_UPLOADED_PAST_WINDOW = 16 << 20,
     /* Each plane is a call to the driver. */
     MAX_PLANES = 64,
-    /* A copy spends about as long on a row as on this many bytes; a kernel gathers faster. */
+    /* A GPU's copy engine takes rows one by one; a kernel gathers many narrow ones faster. */
     NARROW_ROW = 64,
     MAX_NARROW_ROWS = 4096,
 };
 
 /* False if the device's copies cannot move the view, or only slowly. */
-static bool as_copy(const struct view *view, struct copy *out)
+static bool as_copy(const struct view *view, bool gpu, struct copy *out)
 {
     struct view merged, *list = &merged;
     view_copy(&merged, view);
@@ -31,7 +31,7 @@ static bool as_copy(const struct view *view, struct copy *out)
     struct axis rows = merged.rank ? merged.axes[--merged.rank] : (struct axis){1, width};
     struct axis planes = merged.rank ? merged.axes[--merged.rank] : (struct axis){1, 0};
     if (merged.rank || rows.stride < width || planes.stride < 0 || planes.length > MAX_PLANES ||
-        rows.stride * size > INT32_MAX || (width * size < NARROW_ROW && rows.length * planes.length > MAX_NARROW_ROWS))
+        rows.stride * size > INT32_MAX || (gpu && width * size < NARROW_ROW && rows.length * planes.length > MAX_NARROW_ROWS))
         return false;
     *out = (struct copy){.offset = (size_t)(view->offset * size),
                          .width = (size_t)(width * size),
@@ -163,7 +163,7 @@ void *transfer_write(struct pipeline *pipeline, const struct handles *handles, c
     }
     if (!payload)
         return NULL;
-    if (as_copy(&view, &shape)) {
+    if (as_copy(&view, pipeline->gpu_shape, &shape)) {
         pipeline_cut(pipeline, "a write");
         return add_copy(pipeline, STEP_COPY_IN, "write", buffer, payload, &shape);
     }
@@ -184,7 +184,7 @@ void transfer_read(struct pipeline *pipeline, const struct handles *handles, con
     struct error err;
     int rc = resolve(handles, read, &buffer, &view, &err);
     size_t size = rc ? 0 : (size_t)view_bytes(&view);
-    if (size && !as_copy(&view, &shape)) {
+    if (size && !as_copy(&view, pipeline->gpu_shape, &shape)) {
         packed = new_dense(&view, &dense);
         translate_copy(&pipeline->window, "read", packed, &dense, buffer, &view, true);
     }

@@ -5,7 +5,6 @@
 
 #include "proto/overlap.h"
 #include "proto/util.h"
-#include "session/scalar.h"
 
 static struct instruction *add_copy(struct window *window, const char *name, struct buffer *target,
                                     const struct view *view, bool creates)
@@ -30,11 +29,31 @@ static void set_source(struct source *source, struct buffer *buffer, const struc
     view_copy(&source->view, view);
 }
 
+/* An integer that does not fit saturates, which suits the bounds of clip. */
+static void set_scalar(const struct scalar *scalar, enum type type, struct source *out)
+{
+    const double parts[] = {scalar_real(scalar), scalar_imaginary(scalar)};
+    out->kind = SOURCE_SCALAR;
+    out->buffer = NULL;
+    out->as = type;
+    /* The kernel rounds to float16, which C lacks. */
+    out->view.type = type == TYPE_F16 ? TYPE_F64 : type;
+    out->bits[1] = 0;
+    if (type == TYPE_BOOL)
+        out->bits[0] = parts[0] != 0 || parts[1] != 0;
+    else if (type_is_integer(type))
+        out->bits[0] = scalar_saturate(scalar, type);
+    else if (type_component(type) == TYPE_F32)
+        memcpy(out->bits, (const float[]){(float)parts[0], (float)parts[1]}, 2 * sizeof(float));
+    else
+        memcpy(out->bits, parts, sizeof parts);
+}
+
 static void set_argument(struct source *source, const struct call *call, const struct signature *signature,
                          struct buffer *const *buffers, int i)
 {
     if (call->arguments[i].is_scalar)
-        scalar_to_source(&call->arguments[i].scalar, signature->types[i], source);
+        set_scalar(&call->arguments[i].scalar, signature->types[i], source);
     else
         set_source(source, buffers[i], &signature->views[i], signature->types[i]);
 }
@@ -102,7 +121,7 @@ static void fill_with_empty_reduction(struct instruction *instruction, int code)
     struct scalar value = {.type = TYPE_BOOL, .integer = code == OP(PROD) || code == OP(ALL)};
     if (op_find(code)->promotion == PROMOTE_DOUBLE)
         value = (struct scalar){.type = TYPE_C128, .real = {NAN, NAN}};
-    scalar_to_source(&value, instruction->view.type, instruction->sources);
+    set_scalar(&value, instruction->view.type, instruction->sources);
 }
 
 static void translate_reduction(struct instruction *instruction, const struct call *call)

@@ -1,0 +1,92 @@
+/* lib/call.c: checks an operation and queues it. */
+#include "lib/call.h"
+
+#include "lib/outbox.h"
+#include "lib/values.h"
+#include "proto/derive.h"
+
+/* Returns why the operation cannot run, or NULL. *first is the first operand, if it is known. */
+static struct failure *prepare(stride_session *session, const struct request *request, struct call *call,
+                               uint32_t *bases, struct signature *signature, const struct array **first)
+{
+    const struct op_info *op = op_find(request->code);
+    const char *name = request->name ? request->name : op->name;
+    struct error err;
+    call->code = request->code;
+    call->argument_count = op->arity;
+    call->type = (enum type)request->type;
+    call->parameter_count = (size_t)request->parameter_count;
+    call->parameters = request->parameters;
+    for (int i = 0; i < op->arity; i++) {
+        const stride_operand *operand = &request->operands[i];
+        struct argument *argument = &call->arguments[i];
+        argument->is_scalar = operand->is_scalar;
+        if (operand->is_scalar) {
+            if (values_scalar(operand, &argument->scalar, &err))
+                return session_raise(session, name, &err);
+            continue;
+        }
+        const struct array *array;
+        struct failure *failure = array_find(session, operand->as.array, name, &array);
+        if (!i)
+            *first = array;
+        if (failure)
+            return failure;
+        bases[i] = array->base;
+        view_copy(&argument->view, &array->view);
+    }
+    return check_call(call, signature, &err) ? session_raise(session, name, &err) : NULL;
+}
+
+stride_array call_create(stride_session *session, const struct request *request)
+{
+    struct call call;
+    struct signature signature;
+    const struct array *first;
+    uint32_t bases[MAX_OPERANDS], result;
+    session = session_of(session);
+    struct failure *failure = prepare(session, request, &call, bases, &signature, &first);
+    if (!failure)
+        failure = array_new_base(session, op_find(call.code)->name, view_count(&signature.result), &result);
+    if (failure)
+        return array_failed(session, failure, 0);
+    outbox_call(session, &call, bases, result);
+    derive_drop_axes(&signature.result, request->dropped);
+    return array_new(session, result, &signature.result);
+}
+
+stride_status(stride_assign)(stride_array target, stride_operand value)
+{
+    stride_session *session = session_of(target.session || value.is_scalar ? target.session : value.as.array.session);
+    const stride_operand operands[] = {stride_from_array(target), value};
+    struct call call;
+    struct signature signature;
+    const struct array *first = NULL;
+    uint32_t bases[MAX_OPERANDS];
+    struct failure *failure = prepare(session, &(struct request){.code = OP(ASSIGN), .operands = operands}, &call, bases, &signature, &first);
+    if (failure)
+        return array_fail_write(session, first, failure);
+    outbox_call(session, &call, bases, 0);
+    return stride_state(session);
+}
+
+static stride_array elementwise(int code, const stride_operand *operands)
+{
+    stride_session *session = NULL;
+    for (int i = 0; !session && i < op_find(code)->arity; i++)
+        session = operands[i].is_scalar ? NULL : operands[i].as.array.session;
+    return call_create(session, &(struct request){.code = code, .operands = operands});
+}
+
+#define PARAMETERS_1 stride_array x
+#define PARAMETERS_2 stride_operand a, stride_operand b
+#define PARAMETERS_3 PARAMETERS_2, stride_operand c
+#define OPERANDS_1 stride_from_array(x)
+#define OPERANDS_2 a, b
+#define OPERANDS_3 a, b, c
+#define ELEMENTWISE(NAME, name, arity, ...)                                         \
+    stride_array(stride_##name)(PARAMETERS_##arity)                                 \
+    {                                                                               \
+        return elementwise(OP(NAME), (const stride_operand[]){OPERANDS_##arity});   \
+    }
+#include "proto/elementwise.def"

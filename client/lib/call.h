@@ -1,0 +1,18 @@
+/* lib/call.h: checks an operation and queues it. */
+#pragma once
+
+#include "lib/array.h"
+#include "proto/check.h"
+
+/* An operation that creates a base. */
+struct request {
+    int code;
+    const char *name; /* for messages, if not the operation's own */
+    const stride_operand *operands;
+    stride_type type;
+    int parameter_count;
+    const int64_t *parameters;
+    uint32_t dropped; /* a bit for each axis that the result's view leaves out */
+};
+
+stride_array call_create(stride_session *session, const struct request *request);

@@ -1,0 +1,145 @@
+/* lib/connect.c: opens and closes sessions. */
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "lib/array.h"
+#include "lib/dial.h"
+#include "lib/outbox.h"
+#include "lib/read.h"
+#include "lib/wire.h"
+
+enum { SEND_BUFFER = 2 << 20 };
+
+struct greeting {
+    struct awaiting awaiting;
+    stride_session *session;
+};
+
+/* NULL if both are missing or empty. */
+static const char *setting(const char *given, const char *variable)
+{
+    const char *value = given && *given ? given : getenv(variable);
+    return value && *value ? value : NULL;
+}
+
+/* Sets *flag if the variable is `on`. */
+static int read_switch(const char *variable, const char *on, const char *off, bool *flag, struct error *err)
+{
+    const char *value = setting(NULL, variable);
+    if (value && strcmp(value, on) != 0 && strcmp(value, off) != 0)
+        return fail(err, ERR(VALUE), "%s is \"%.100s\", and can be %s or %s", variable, value, off, on);
+    *flag |= value && !strcmp(value, on);
+    return 0;
+}
+
+static void *on_welcome(struct awaiting *awaiting, const Stride__Reply *reply)
+{
+    stride_session *session = ((struct greeting *)awaiting)->session;
+    if (!reply->welcome || !reply->welcome->n_devices) {
+        error_set(&awaiting->error, ERR(PROTOCOL), "the peer's first reply is no welcome");
+        return NULL;
+    }
+    session->devices = session_needs(session, calloc(reply->welcome->n_devices, sizeof(stride_device)));
+    for (size_t i = 0; session->devices && i < reply->welcome->n_devices; i++) {
+        const Stride__Device *given = reply->welcome->devices[i];
+        stride_device *device = &session->devices[session->device_count++];
+        (void)snprintf(device->id, sizeof device->id, "%s", given->id);
+        (void)snprintf(device->name, sizeof device->name, "%s", given->name);
+        (void)snprintf(device->problem, sizeof device->problem, "%s", given->problem);
+        device->gpu = given->gpu;
+        device->compute_units = (int)given->compute_units;
+        device->memory_limit = given->memory_limit;
+        device->cache_size = given->cache_size;
+    }
+    return NULL;
+}
+
+static int greet(stride_session *session, const stride_options *options, struct error *err)
+{
+    Stride__Hello hello = STRIDE__HELLO__INIT;
+    Stride__Request request = STRIDE__REQUEST__INIT;
+    const char *device = setting(options->device, "STRIDE_DEVICE");
+    hello.version = PROTOCOL_VERSION;
+    hello.device = device ? (char *)device : hello.device;
+    hello.unfused = options->unfused;
+    hello.explain = session->explain = options->explain;
+    hello.gpu_shape = options->gpu_shape;
+    hello.survey = options->survey;
+    request.kind_case = STRIDE__REQUEST__KIND_HELLO;
+    request.hello = &hello;
+
+    struct greeting greeting = {{.replies = 1, .on_reply = on_welcome}, session};
+    /* The kernel may grant less, which only costs wake-ups. */
+    (void)setsockopt(session->fd, SOL_SOCKET, SO_SNDBUF, &(int){SEND_BUFFER}, sizeof(int));
+    wire_expect(session, &greeting.awaiting);
+    wire_put(session, &request, NULL);
+    wire_send(session);
+    wire_await(session, &greeting.awaiting, true);
+    *err = greeting.awaiting.error;
+    return err->status;
+}
+
+stride_session *stride_connect_with(const stride_options *given)
+{
+    stride_session *session = calloc(1, sizeof *session);
+    if (!session)
+        return &session_none;
+    session->fd = -1;
+    session->forks = session_forks();
+    session->arrays = session_needs(session, arrays_new());
+    session->outbox = session_needs(session, outbox_new());
+    session->wire = session_needs(session, wire_new());
+
+    stride_options options = given ? *given : (stride_options){0};
+    struct error err;
+    if (!session_death(session) &&
+        (read_switch("STRIDE_FUSE", "0", "1", &options.unfused, &err) ||
+         read_switch("STRIDE_EXPLAIN", "1", "0", &options.explain, &err) ||
+         read_switch("STRIDE_KERNEL_SHAPE", "gpu", "cpu", &options.gpu_shape, &err) ||
+         dial(setting(options.url, "STRIDE_URL"), &session->fd, &session->daemon, &err) ||
+         greet(session, &options, &err)))
+        session_kill(session, &err);
+    return session;
+}
+
+stride_session *stride_connect(const char *url)
+{
+    return stride_connect_with(&(stride_options){.url = url});
+}
+
+const stride_device *stride_devices(const stride_session *session, int *count)
+{
+    if (count)
+        *count = session ? session->device_count : 0;
+    return session ? session->devices : NULL;
+}
+
+void stride_close(stride_session *session)
+{
+    if (session_of(session) == &session_none)
+        return;
+    bool is_ours = session->forks == session_forks();
+    /* Explanations come back with finished work. An unfinished read's buffer may be gone. */
+    if (session->explain && LIST_EMPTY(&session->tickets))
+        stride_sync(session);
+    /* Unlike close, this reaches the daemon even if a forked child still has the socket. */
+    if (session->fd >= 0 && is_ours)
+        shutdown(session->fd, SHUT_RDWR);
+    if (session->fd >= 0)
+        close(session->fd);
+    if (session->daemon && is_ours)
+        (void)TEMP_FAILURE_RETRY(waitpid(session->daemon, NULL, 0));
+
+    read_free_tickets(session);
+    session_clear_unread(session, false);
+    failure_drop(session->latest);
+    arrays_free(session->arrays);
+    outbox_free(session->outbox);
+    wire_free(session->wire);
+    free(session->devices);
+    free(session);
+}

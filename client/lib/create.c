@@ -1,0 +1,149 @@
+/* lib/create.c: arrays from formulas. All but `full` are expressions over indices, which fuse. */
+#include <math.h>
+
+#include "lib/call.h"
+#include "lib/values.h"
+#include "proto/util.h"
+
+static stride_array fill(stride_session *session, const char *name, stride_type type, const stride_list *shape, stride_operand value)
+{
+    return call_create(session, &(struct request){.code = OP(FULL), .name = name, .operands = &value, .type = type, .parameter_count = shape->count, .parameters = shape->values});
+}
+
+stride_array(stride_full)(stride_session *session, stride_type type, stride_list shape, stride_operand value)
+{
+    return fill(session, NULL, type, &shape, value);
+}
+
+stride_array stride_zeros(stride_session *session, stride_type type, stride_list shape)
+{
+    return fill(session, "zeros", type, &shape, stride_from_int(0));
+}
+
+stride_array stride_ones(stride_session *session, stride_type type, stride_list shape)
+{
+    return fill(session, "ones", type, &shape, stride_from_int(1));
+}
+
+static stride_array iota(stride_session *session, int64_t count)
+{
+    return call_create(session, &(struct request){.code = OP(IOTA), .parameter_count = 1, .parameters = &count});
+}
+
+struct progression {
+    int64_t count;
+    stride_type working;
+    stride_operand first, step;
+};
+
+static __int128 whole_value(const struct scalar *scalar)
+{
+    return scalar->type == TYPE_U64 ? (__int128)scalar->bits[0] : (__int128)scalar->integer;
+}
+
+static bool fits_type(__int128 value, enum type type)
+{
+    struct scalar scalar = {.type = value < 0 ? TYPE_I64 : TYPE_U64, .bits = {(uint64_t)value}};
+    return whole_value(&scalar) == value && !scalar_range(&scalar, type);
+}
+
+/* The arithmetic wraps in int64, and the cast unwraps it. */
+static int integer_progression(__int128 first, __int128 step, enum type type, struct progression *out, struct error *err)
+{
+    __int128 last = first + step * (out->count - 1);
+    if (out->count && !(fits_type(first, type) && fits_type(last, type)))
+        return fail(err, ERR(RANGE), "the values from %.17g to %.17g are out of range for %s", (double)first, (double)last, type_info[type].name);
+    out->working = STRIDE_I64;
+    out->first = stride_from_int((int64_t)first);
+    out->step = stride_from_int((int64_t)step);
+    return 0;
+}
+
+/* As in NumPy, the step is the difference of the first two elements, in the result's type. */
+static int plan_range(const struct scalar *given, enum type type, struct progression *out, struct error *err)
+{
+    double start = scalar_real(&given[0]), stop = scalar_real(&given[1]), step = scalar_real(&given[2]);
+    double count = ceil((stop - start) / step), second = start + step;
+    bool exact = true;
+    for (int i = 0; i < 3; i++) {
+        if (given[i].type == TYPE_C128)
+            return fail(err, ERR(TYPE), "the bounds and the step must be real");
+        exact &= given[i].type != TYPE_F64;
+    }
+    if (step == 0)
+        return fail(err, ERR(VALUE), "the step cannot be 0");
+    if (exact) {
+        __int128 distance = whole_value(&given[1]) - whole_value(&given[0]), by = whole_value(&given[2]);
+        __int128 steps = (distance + by + (by < 0 ? 1 : -1)) / by;
+        count = (double)steps;
+    } else if (count == 0 && stop != start && (stop > start) == (step > 0)) {
+        count = 1;
+    }
+    if (!(count <= MAX_ELEMENTS))
+        return fail(err, ERR(RANGE), "from %g to %g in steps of %g is no count up to 2^48", start, stop, step);
+    out->count = count > 0 ? (int64_t)count : 0;
+    second = out->count > 1 ? second : start;
+
+    if (type_is_inexact(type)) {
+        bool single = type_component(type) != TYPE_F64;
+        out->working = single ? STRIDE_F32 : STRIDE_F64;
+        out->first = stride_from_double(start);
+        out->step = stride_from_double(single ? (float)second - (float)start : second - start);
+        return 0;
+    }
+    if (exact)
+        return integer_progression(whole_value(&given[0]), whole_value(&given[2]), type, out, err);
+    if (!(fabs(start) < 0x1p64 && fabs(second) < 0x1p64))
+        return fail(err, ERR(RANGE), "the values from %g on are out of range for %s", start, type_info[type].name);
+    return integer_progression((__int128)start, (__int128)second - (__int128)start, type, out, err);
+}
+
+stride_array(stride_arange)(stride_session *session, stride_type type, stride_operand start, stride_operand stop, stride_operand step)
+{
+    struct scalar given[3];
+    struct progression range;
+    struct view view;
+    struct error err;
+    if (view_make(&view, (enum type)type, 0, NULL, &err) || values_scalar(&start, &given[0], &err) ||
+        values_scalar(&stop, &given[1], &err) || values_scalar(&step, &given[2], &err) ||
+        plan_range(given, view.type, &range, &err))
+        return array_refuse(session_of(session), "arange", &err);
+    stride_scope scope = stride_begin(session);
+    stride_array steps = stride_multiply(stride_astype(iota(session, range.count), range.working), range.step);
+    return stride_end_with(scope, stride_astype(stride_add(steps, range.first), type));
+}
+
+stride_array(stride_linspace)(stride_session *session, stride_type type, stride_operand start, stride_operand stop, int64_t count, bool endpoint)
+{
+    struct scalar from, to;
+    struct view view;
+    struct error err;
+    if (view_make(&view, (enum type)type, 1, &count, &err) || values_scalar(&start, &from, &err) || values_scalar(&stop, &to, &err))
+        return array_refuse(session_of(session), "linspace", &err);
+    double steps = (double)max_i64(count - endpoint, 1);
+    double real = scalar_real(&to) - scalar_real(&from), imaginary = scalar_imaginary(&to) - scalar_imaginary(&from);
+
+    stride_scope scope = stride_begin(session);
+    stride_array indices = iota(session, count), factors = indices;
+    /* A step that would underflow is applied in two parts. */
+    if (real / steps == 0 && imaginary / steps == 0) {
+        factors = stride_divide(indices, steps);
+        steps = 1;
+    }
+    stride_operand step = from.type == TYPE_C128 || to.type == TYPE_C128 ? stride_from_complex(real / steps, imaginary / steps) : stride_from_double(real / steps);
+    stride_array values = stride_add(stride_multiply(factors, step), start);
+    if (endpoint && count > 1)
+        values = stride_where(stride_equal(indices, count - 1), stop, values);
+    return stride_end_with(scope, stride_astype(type_is_integer(view.type) ? stride_floor(values) : values, type));
+}
+
+stride_array stride_eye(stride_session *session, stride_type type, int64_t rows, int64_t columns, int64_t diagonal)
+{
+    struct view view;
+    struct error err;
+    if (view_make(&view, (enum type)type, 2, (const int64_t[]){rows, columns}, &err))
+        return array_refuse(session_of(session), "eye", &err);
+    stride_scope scope = stride_begin(session);
+    stride_array above = stride_subtract(iota(session, columns), stride_at(iota(session, rows), ":, None"));
+    return stride_end_with(scope, stride_astype(stride_equal(above, diagonal), type));
+}

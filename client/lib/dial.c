@@ -1,0 +1,104 @@
+/* lib/dial.c: finds a daemon, or starts a private one. */
+#include "lib/dial.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <link.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "proto/address.h"
+#include "proto/util.h"
+
+static const char daemon_name[] = "strided";
+
+/* The file that holds this code: libstride.so, or a program that has the static library. */
+static void find_own_folder(char folder[PATH_MAX])
+{
+    Dl_info info;
+    struct link_map *map = NULL;
+    dladdr1(daemon_name, &info, (void **)&map, RTLD_DL_LINKMAP);
+    if (realpath(map && *map->l_name ? map->l_name : "/proc/self/exe", folder))
+        *strrchr(folder, '/') = 0;
+    else
+        *folder = 0;
+}
+
+static const char *find_daemon(char path[PATH_MAX])
+{
+    static const char *const places[] = {".", "../bin", "../../bin"};
+    char folder[PATH_MAX];
+    find_own_folder(folder);
+    for (int i = 0; *folder && i < COUNT_OF(places); i++)
+        if (snprintf(path, PATH_MAX, "%s/%s/%s", folder, places[i], daemon_name) < PATH_MAX && !access(path, X_OK))
+            return path;
+    return daemon_name;
+}
+
+/* The daemon inherits nothing but standard error, and no terminal's signals reach it. */
+static int spawn(const char *path, int socket, pid_t *daemon)
+{
+    posix_spawn_file_actions_t actions;
+    posix_spawnattr_t attributes;
+    sigset_t none, all;
+    sigemptyset(&none);
+    sigfillset(&all);
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+    posix_spawnattr_setsigmask(&attributes, &none);
+    posix_spawnattr_setsigdefault(&attributes, &all);
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, socket, WORKER_FD);
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+    posix_spawn_file_actions_addclosefrom_np(&actions, WORKER_FD + 1);
+    int code = posix_spawnp(daemon, path, &actions, &attributes, (char *[]){(char *)daemon_name, "--private", NULL}, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    posix_spawnattr_destroy(&attributes);
+    return code;
+}
+
+static int dial_private(int *fd, pid_t *daemon, struct error *err)
+{
+    char room[PATH_MAX];
+    const char *path = find_daemon(room);
+    int pair[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair))
+        return fail(err, ERR(CONNECTION), "no socket for a private daemon: %s", strerror(errno));
+    int code = spawn(path, pair[1], daemon);
+    close(pair[1]);
+    *fd = pair[0];
+    if (code)
+        return fail(err, ERR(CONNECTION), "cannot start %.200s as a private daemon: %s. It is sought beside libstride, then on PATH", path, strerror(code));
+    return 0;
+}
+
+static int dial_socket(const char *url, int *fd, struct error *err)
+{
+    struct sockaddr_un address;
+    if (address_parse(url, &address, err))
+        return err->status;
+    *fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    if (*fd < 0 || TEMP_FAILURE_RETRY(connect(*fd, (struct sockaddr *)&address, sizeof address)))
+        return fail(err, ERR(CONNECTION), "cannot reach a daemon at %s: %s", url, strerror(errno));
+    return 0;
+}
+
+int dial(const char *url, int *fd, pid_t *daemon, struct error *err)
+{
+    /* A job that was given its own devices must not use the node's. */
+    if (!url && !getenv("SLURM_JOB_ID") && !getenv("CUDA_VISIBLE_DEVICES") && !access(SYSTEM_SOCKET, F_OK))
+        url = "unix:" SYSTEM_SOCKET;
+    if (!url || !strcmp(url, "private:"))
+        return dial_private(fd, daemon, err);
+    if (strncmp(url, "unix:", strlen("unix:")) != 0)
+        return fail(err, ERR(VALUE), "the address \"%.200s\" is neither unix:PATH nor private:", url);
+    return dial_socket(url, fd, err);
+}

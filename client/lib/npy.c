@@ -1,0 +1,195 @@
+/* lib/npy.c: streams arrays from and to .npy files. */
+#include <errno.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "lib/npy_header.h"
+#include "lib/pieces.h"
+#include "lib/transfer.h"
+#include "proto/derive.h"
+#include "proto/util.h"
+
+enum { SAVED_AT_ONCE = 16 << 20 };
+
+static int system_error(struct error *err)
+{
+    return fail(err, ERR(FILE), "%s", strerror(errno));
+}
+
+static struct failure *raise_about(stride_session *session, const char *name, const char *path, struct error *err)
+{
+    char prefix[220];
+    (void)snprintf(prefix, sizeof prefix, "%s %.200s", name, path);
+    return session_raise(session, prefix, err);
+}
+
+static void swap_bytes(char *data, size_t size, enum type type)
+{
+    int width = type_info[type_component(type)].size;
+    for (char *number = data; number < data + size; number += width)
+        for (int low = 0, high = width - 1; low < high; low++, high--) {
+            char byte = number[low];
+            number[low] = number[high];
+            number[high] = byte;
+        }
+}
+
+static int cut_short(const struct view *view, int64_t found, struct error *err)
+{
+    return fail(err, ERR(FILE), "the file is cut short: %s %s needs %" PRId64 " bytes of data, and it has %" PRId64,
+                type_info[view->type].name, view_shape_text(view).text, view_bytes(view), found);
+}
+
+/* So that a damaged file costs no device memory. A pipe is found out only as it is read. */
+static int check_size(FILE *file, const struct view *view, struct error *err)
+{
+    struct stat status;
+    if (fstat(fileno(file), &status) || !S_ISREG(status.st_mode) || status.st_size - ftello(file) >= view_bytes(view))
+        return 0;
+    return cut_short(view, status.st_size - ftello(file), err);
+}
+
+/* Creates the base, even if it fails. */
+static int send_data(stride_session *session, uint32_t base, FILE *file, const struct npy_header *header, char *buffer, struct error *err)
+{
+    const struct view *view = &header->view;
+    int64_t total = view_bytes(view), done = 0;
+    do {
+        size_t wanted = (size_t)min_i64(total - done, PIECE_BYTES), size = fread(buffer, 1, wanted, file);
+        int rc = size == wanted ? 0 : ferror(file) ? system_error(err) : cut_short(view, done + (int64_t)size, err);
+        if (header->big_endian && !rc)
+            swap_bytes(buffer, size, view->type);
+        transfer_upload(session, base, view->type, done / type_info[view->type].size, buffer, rc ? 0 : size);
+        if (rc)
+            return rc;
+        done += (int64_t)size;
+    } while (done < total && !session_death(session));
+    return 0;
+}
+
+static stride_array load(stride_session *session, FILE *file, const char *path, char *buffer)
+{
+    struct npy_header header;
+    struct error err;
+    uint32_t base = 0;
+    bool refused = npy_header_read(file, &header, &err) || check_size(file, &header.view, &err);
+    struct failure *failure = refused ? raise_about(session, "load", path, &err) : array_new_base(session, "load", view_count(&header.view), &base);
+    if (failure)
+        return array_failed(session, failure, 0);
+    int rc = send_data(session, base, file, &header, buffer, &err);
+    stride_array result = array_new(session, base, &header.view);
+    if (!rc)
+        return result;
+    stride_free(result);
+    return array_failed(session, raise_about(session, "load", path, &err), 0);
+}
+
+stride_array stride_load(stride_session *session, const char *path)
+{
+    struct error err;
+    session = session_of(session);
+    if (!path)
+        return array_refuse(session, "load", &(struct error){ERR(VALUE), "the path is NULL"});
+    FILE *file = fopen(path, "rbe");
+    if (!file) {
+        system_error(&err);
+        return array_failed(session, raise_about(session, "load", path, &err), 0);
+    }
+    char *buffer = session_needs(session, malloc(PIECE_BYTES));
+    stride_array result = buffer ? load(session, file, path, buffer) : array_failed(session, &session->death, 0);
+    free(buffer);
+    (void)fclose(file);
+    return result;
+}
+
+/* A file that takes the place of another only when it is whole. */
+struct replacement {
+    char path[PATH_MAX], temporary[PATH_MAX + 64];
+    FILE *file;
+};
+
+static int begin_replacement(struct replacement *out, const char *path, struct error *err)
+{
+    static _Atomic unsigned serial;
+    struct stat old;
+    bool exists = !stat(path, &old);
+    if (exists && !S_ISREG(old.st_mode))
+        return fail(err, ERR(FILE), "it is not a regular file");
+    /* Through a symbolic link, the file behind it is replaced. */
+    if (exists && (access(path, W_OK) || !realpath(path, out->path)))
+        return system_error(err);
+    if (!exists && snprintf(out->path, sizeof out->path, "%s", path) >= (int)sizeof out->path)
+        return fail(err, ERR(FILE), "%s", strerror(ENAMETOOLONG));
+
+    const char *slash = strrchr(out->path, '/');
+    do {
+        (void)snprintf(out->temporary, sizeof out->temporary, "%.*s.stride-%d-%u", slash ? (int)(slash + 1 - out->path) : 0, out->path, getpid(), serial++);
+        out->file = fopen(out->temporary, "wbxe");
+    } while (!out->file && errno == EEXIST);
+    if (!out->file)
+        return system_error(err);
+    if (exists)
+        (void)fchmod(fileno(out->file), old.st_mode & ACCESSPERMS);
+    return 0;
+}
+
+/* Unless it is complete, the new file is discarded. */
+static int end_replacement(struct replacement *replacement, bool complete, struct error *err)
+{
+    FILE *file = replacement->file;
+    int rc = complete && (ferror(file) || fflush(file) || fsync(fileno(file))) ? system_error(err) : 0;
+    if (fclose(file) && complete && !rc)
+        rc = system_error(err);
+    if (complete && !rc && rename(replacement->temporary, replacement->path))
+        rc = system_error(err);
+    if (rc || !complete)
+        unlink(replacement->temporary);
+    return rc;
+}
+
+/* A failure to write stays with the stream. */
+static stride_status write_data(stride_session *session, const struct array *array, FILE *file)
+{
+    int64_t count = view_count(&array->view), done = 0;
+    size_t room = (size_t)min_i64(view_bytes(&array->view), SAVED_AT_ONCE);
+    char *buffer = session_needs(session, malloc(room + 1));
+    stride_status status;
+    do {
+        struct view piece;
+        view_copy(&piece, &array->view);
+        if (count)
+            derive_piece(&piece, done, SAVED_AT_ONCE / type_info[piece.type].size);
+        stride_array part = array_new(session, array->base, &piece);
+        status = stride_read(part, buffer, room);
+        stride_free(part);
+        if (!status)
+            (void)fwrite(buffer, 1, (size_t)view_bytes(&piece), file);
+        done += view_count(&piece);
+    } while (!status && !ferror(file) && done < count);
+    free(buffer);
+    return status;
+}
+
+stride_status stride_save(stride_array x, const char *path)
+{
+    stride_session *session = session_of(x.session);
+    const struct array *array;
+    struct replacement replacement;
+    struct error err;
+    struct failure *failure = array_find(session, x, "save", &array);
+    if (!failure && !path)
+        failure = session_raise(session, "save", &(struct error){ERR(VALUE), "the path is NULL"});
+    if (!failure && begin_replacement(&replacement, path, &err))
+        failure = raise_about(session, "save", path, &err);
+    if (failure)
+        return session_report(session, failure);
+
+    npy_header_write(replacement.file, &array->view);
+    stride_status status = write_data(session, array, replacement.file);
+    if (end_replacement(&replacement, !status, &err))
+        return session_report(session, raise_about(session, "save", path, &err));
+    return status;
+}

@@ -1,0 +1,64 @@
+/* lib/session.h: a session's state, and its failures. */
+#pragma once
+
+#include <sys/queue.h>
+#include <sys/types.h>
+
+#include "proto/frame.h"
+#include "stride.h"
+
+struct failure {
+    int holders;
+    bool reported; /* a caller has seen it, or the daemon has taken it over */
+    struct error error;
+};
+
+enum { MAX_UNREAD = 64 };
+
+struct stride_session {
+    int fd;
+    pid_t daemon;   /* a private one, or 0 */
+    unsigned forks; /* that the process had behind it when it connected */
+    bool explain;
+    struct failure death; /* its status is 0 while the session lives */
+    struct failure *latest;
+    struct failure *unread[MAX_UNREAD];
+    int unread_count;
+    stride_device *devices;
+    int device_count;
+
+    LIST_HEAD(, stride_ticket) tickets;
+    struct arrays *arrays;
+    struct outbox *outbox;
+    struct wire *wire;
+};
+
+/* A dead session that nothing writes to. It stands in for NULL. */
+extern stride_session session_none;
+
+static inline stride_session *session_of(stride_session *session)
+{
+    return session ? session : &session_none;
+}
+
+/* Starts counting forks, and returns the count. */
+unsigned session_forks(void);
+/* NULL while the session lives in the process that opened it. */
+struct failure *session_death(stride_session *session);
+/* Makes every later call fail, unless the session is dead already. */
+struct failure *session_kill(stride_session *session, const struct error *error);
+/* Kills the session if memory is NULL. Returns memory. */
+void *session_needs(stride_session *session, void *memory);
+
+/* A new failure, as "name: message" if there is a name. The session holds it until the next. */
+struct failure *session_raise(stride_session *session, const char *name, struct error *error);
+/* Makes it the one that stride_error describes, and returns its status. Accepts NULL. */
+stride_status session_show(stride_session *session, struct failure *failure);
+/* The same, for a failure that a sync then need not report. */
+stride_status session_report(stride_session *session, struct failure *failure);
+/* Reports the oldest failure that nobody has read, if asked to, and forgets them all. */
+stride_status session_clear_unread(stride_session *session, bool report);
+
+/* Both accept NULL. */
+struct failure *failure_hold(struct failure *failure);
+void failure_drop(struct failure *failure);

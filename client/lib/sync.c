@@ -1,0 +1,55 @@
+/* lib/sync.c: starting queued work, and waiting for it. */
+#include "lib/outbox.h"
+#include "lib/wire.h"
+
+struct syncing {
+    struct awaiting awaiting;
+    stride_counters counters;
+};
+
+stride_status stride_flush(stride_session *session)
+{
+    if (!stride_state(session)) {
+        outbox_pack(session, true);
+        wire_send(session);
+    }
+    return stride_state(session);
+}
+
+#define COPY_COUNTER(name) ((struct syncing *)awaiting)->counters.name = reply->counters->name;
+
+static void *on_reply(struct awaiting *awaiting, const Stride__Reply *reply)
+{
+    if (reply->counters) {
+        COUNTERS(COPY_COUNTER)
+    }
+    return NULL;
+}
+
+stride_status stride_count(stride_session *session, stride_counters *out)
+{
+    if (stride_state(session))
+        return stride_state(session);
+    struct syncing syncing = {.awaiting = {.replies = 1, .on_reply = on_reply}};
+    Stride__Sync sync = STRIDE__SYNC__INIT;
+    Stride__Request request = STRIDE__REQUEST__INIT;
+    request.kind_case = STRIDE__REQUEST__KIND_SYNC;
+    request.sync = &sync;
+    outbox_pack(session, false);
+    wire_expect(session, &syncing.awaiting);
+    wire_put(session, &request, NULL);
+    wire_send(session);
+    wire_await(session, &syncing.awaiting, true);
+
+    stride_status remote = wire_outcome(session, &syncing.awaiting);
+    stride_status local = session_clear_unread(session, !remote);
+    if (!remote && !local)
+        *out = syncing.counters;
+    return remote ? remote : local;
+}
+
+stride_status stride_sync(stride_session *session)
+{
+    stride_counters counters;
+    return stride_count(session, &counters);
+}

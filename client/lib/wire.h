@@ -1,0 +1,29 @@
+/* lib/wire.h: frames to and from the daemon. A failure here kills the session. */
+#pragma once
+
+#include "lib/session.h"
+
+/* Waits for some replies in a row. It must live until it has them, or the session is dead. */
+struct awaiting {
+    STAILQ_ENTRY(awaiting) link;
+    int64_t replies; /* still to come */
+    struct error error; /* the first among them; its status starts as 0 */
+    /* Takes a reply that is no error. Returns where its payload goes; NULL if it has none or is not
+     * the one expected. */
+    void *(*on_reply)(struct awaiting *awaiting, const Stride__Reply *reply);
+    /* Optional: the payload is there. */
+    void (*on_payload)(struct awaiting *awaiting);
+};
+
+struct wire *wire_new(void);
+void wire_free(struct wire *wire);
+
+/* Call before sending the requests. */
+void wire_expect(stride_session *session, struct awaiting *awaiting);
+/* Queues a request and its payload, and sends once enough has gathered. */
+void wire_put(stride_session *session, const Stride__Request *request, const void *payload);
+void wire_send(stride_session *session);
+/* Takes in what has arrived, or waits for it all. True if there is no more to wait for. */
+bool wire_await(stride_session *session, const struct awaiting *awaiting, bool block);
+/* For a wait that is over: reports what went wrong, if anything did. */
+stride_status wire_outcome(stride_session *session, struct awaiting *awaiting);
