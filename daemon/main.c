@@ -41,7 +41,8 @@ static int parse_size(const char *text, uint64_t *out, struct error *err)
     }
     end += toupper((unsigned char)*end) == 'B';
     if (*end || !(value >= 1 && value < 0x1p63))
-        return fail(err, ERR(VALUE), "--memory-limit takes a size such as 512M or 8G, not \"%.100s\"", text);
+        return fail(err, ERR(VALUE),
+                    "--memory-limit takes a size such as 512M or 8G, not \"%.100s\"", text);
     *out = (uint64_t)value;
     return 0;
 }
@@ -88,7 +89,8 @@ static int parse(int argc, char **argv, struct arguments *out, struct error *err
         }
     }
     if (!rc && optind < argc)
-        return fail(err, ERR(VALUE), "unexpected argument \"%.100s\"; see strided --help", argv[optind]);
+        return fail(err, ERR(VALUE), "unexpected argument \"%.100s\"; see strided --help",
+                    argv[optind]);
     return rc || out->address_count ? rc : add_address(out, "unix:" SYSTEM_SOCKET, err);
 }
 

@@ -47,7 +47,8 @@ OUT_OF_LINE c128 complex_sqrt(c128 z)
     const f64 root = larger > 1e300 ? 0.5 : larger < 1e-300 ? 0x1p54 : 1;
     const f64 x = fabs(z.re) * root * root, y = z.im * root * root;
     const f64 big = sqrt((x + hypot(x, y)) / 2) / root, small = fabs(z.im) / (2 * big);
-    return z.re >= 0 ? make_c128(big, copysign(small, z.im)) : make_c128(small, copysign(big, z.im));
+    return z.re >= 0 ? make_c128(big, copysign(small, z.im))
+                     : make_c128(small, copysign(big, z.im));
 }
 
 /* factor * exp(x), where exp(x) alone may overflow. */
@@ -139,7 +140,8 @@ DEVICE c128 hyperbolic(c128 z, bool odd)
 {
     if (IS_INFINITE(z.re) && !IS_FINITE(z.im))
         return make_c128(odd ? z.re : fabs(z.re), NOT_A_NUMBER);
-    return make_c128(times_hyperbolic(cos(z.im), z.re, odd), times_hyperbolic(sin(z.im), z.re, !odd));
+    return make_c128(times_hyperbolic(cos(z.im), z.re, odd),
+                     times_hyperbolic(sin(z.im), z.re, !odd));
 }
 
 OUT_OF_LINE c128 complex_sinh(c128 z)

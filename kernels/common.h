@@ -100,18 +100,18 @@ typedef u16 stored_f16;
 #define load_b8(stored) ((b8)((stored) != 0))
 #define store_b8(value) (value)
 
-#define STORED_AS_IS(type)                     \
-    typedef type stored_##type;                \
-    DEVICE type load_##type(type stored)       \
-    {                                          \
-        return stored;                         \
-    }                                          \
-    DEVICE type store_##type(type value)       \
-    {                                          \
-        return value;                          \
+#define STORED_AS_IS(type)               \
+    typedef type stored_##type;          \
+    DEVICE type load_##type(type stored) \
+    {                                    \
+        return stored;                   \
+    }                                    \
+    DEVICE type store_##type(type value) \
+    {                                    \
+        return value;                    \
     }
 // clang-format off
 STORED_AS_IS(i8) STORED_AS_IS(i16) STORED_AS_IS(i32) STORED_AS_IS(i64)
 STORED_AS_IS(u8) STORED_AS_IS(u16) STORED_AS_IS(u32) STORED_AS_IS(u64)
 STORED_AS_IS(f32) STORED_AS_IS(f64) STORED_AS_IS(c64) STORED_AS_IS(c128)
-// clang-format on
+    // clang-format on

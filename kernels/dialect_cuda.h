@@ -23,11 +23,11 @@ typedef unsigned long long u64;
 #endif
 
 #define JOB const struct job *
-#define KERNEL(threads)                                                \
-    struct table {                                                     \
-        struct job jobs[TABLE_CAPACITY(sizeof(struct job))];           \
-    };                                                                 \
-    extern "C" __global__ void __launch_bounds__(threads)              \
+#define KERNEL(threads)                                      \
+    struct table {                                           \
+        struct job jobs[TABLE_CAPACITY(sizeof(struct job))]; \
+    };                                                       \
+    extern "C" __global__ void __launch_bounds__(threads)    \
         run(const IN_PLACE struct table table, const i64 first_group)
 #define JOBS table.jobs
 #define GROUP_ID ((i64)blockIdx.x)

@@ -16,16 +16,17 @@ typedef ulong u64;
 #define ALIGNED(bytes) __attribute__((aligned(bytes)))
 #define UNROLL _Pragma("unroll")
 /* The next loop's iterations are independent. */
-#define VECTORIZE \
-    _Pragma("clang loop vectorize(assume_safety) vectorize_width(VECTOR_WIDTH) interleave_count(1) unroll(disable)")
+#define VECTORIZE                                                                \
+    _Pragma("clang loop vectorize(assume_safety) vectorize_width(VECTOR_WIDTH) " \
+            "interleave_count(1) unroll(disable)")
 /* The next loop would vectorise only into gathers or scatters, which are slower. */
 #define SCALAR_LOOP _Pragma("clang loop vectorize(disable) unroll_count(8)")
 #define AT_ADDRESS(type, address) ((GLOBAL type *)(address))
 
 #define JOB GLOBAL const struct job *
-#define KERNEL(threads)                                                 \
-    __kernel __attribute__((reqd_work_group_size(threads, 1, 1))) void \
-    run(JOB table, const i64 first_group)
+#define KERNEL(threads)                                                               \
+    __kernel __attribute__((reqd_work_group_size(threads, 1, 1))) void run(JOB table, \
+                                                                           const i64 first_group)
 #define JOBS table
 #define GROUP_ID ((i64)get_group_id(0))
 #define THREAD_ID ((int)get_local_id(0))

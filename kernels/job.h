@@ -20,14 +20,14 @@ struct job {
 
 /* Declares job and group, the number of this group within it. A negative first_group asks for
  * nothing to be done, which makes a lazy driver finish compiling. */
-#define FIND_JOB()                        \
-    if (first_group < 0)                  \
-        return;                           \
-    JOB job = JOBS;                       \
-    i64 group = first_group + GROUP_ID;   \
-    i64 groups_before = first_group;      \
-    while (group >= job->end)             \
-        groups_before = job++->end;       \
+#define FIND_JOB()                      \
+    if (first_group < 0)                \
+        return;                         \
+    JOB job = JOBS;                     \
+    i64 group = first_group + GROUP_ID; \
+    i64 groups_before = first_group;    \
+    while (group >= job->end)           \
+        groups_before = job++->end;     \
     group -= groups_before
 
 /* Where a walk is, at the given indices. */
@@ -39,7 +39,8 @@ DEVICE index_t walk_offset(JOB job, int walk, const index_t *index)
         offset += index[k] * (k == RANK - 1 ? INNER_STRIDE(walk) : (index_t)job->stride[walk][k]);
 #if WRAPS
         if (walk < WRAPS)
-            offset += index[k] >= (index_t)job->wrap_at[walk][k] ? (index_t)job->wrap_by[walk][k] : 0;
+            offset +=
+                index[k] >= (index_t)job->wrap_at[walk][k] ? (index_t)job->wrap_by[walk][k] : 0;
 #endif
     }
     return offset;

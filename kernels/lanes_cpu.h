@@ -7,22 +7,24 @@ struct lanes {
     i64 before; /* elements of the range that earlier lanes took */
 };
 
-#define EACH_LANE(l) VECTORIZE for (i64 l = 0; l < at->count; l++)
-#define OFFSET(walk, l) (at->start[walk] + (l) * at->step[walk])
+#define EACH_LANE(l) \
+    VECTORIZE        \
+    for (i64 l = 0; l < at->count; l++)
+#define OFFSET(walk, l) (at->start[walk] + (l)*at->step[walk])
 #define LIVE(l) 1
 #define KEEP(type, name) type name[LANES] ALIGNED(64)
 
 /* A math function runs on whole vectors, the last one padded, so that every element meets the same
  * code wherever it lies. */
-#define STAGE(type, expression, rounding)                                  \
-    for (i64 l = count; l % VECTOR_LANES(type); l++)                       \
-        first[l] = second[l] = 1;                                          \
-    for (i64 l = 0; l < count; l += VECTOR_LANES(type)) {                  \
-        const VECTOR(type) a = VECTOR_LOAD(type, first + l);               \
-        const VECTOR(type) b = VECTOR_LOAD(type, second + l);              \
-        VECTOR_STORE(type, out + l, expression);                           \
-    }                                                                      \
-    for (i64 l = 0; l < count; l++)                                        \
+#define STAGE(type, expression, rounding)                     \
+    for (i64 l = count; l % VECTOR_LANES(type); l++)          \
+        first[l] = second[l] = 1;                             \
+    for (i64 l = 0; l < count; l += VECTOR_LANES(type)) {     \
+        const VECTOR(type) a = VECTOR_LOAD(type, first + l);  \
+        const VECTOR(type) b = VECTOR_LOAD(type, second + l); \
+        VECTOR_STORE(type, out + l, expression);              \
+    }                                                         \
+    for (i64 l = 0; l < count; l++)                           \
     out[l] = rounding(out[l])
 
 /* Up to count lanes from the given indices, ending with the row, or where a walk wraps. */

@@ -7,7 +7,9 @@ struct lanes {
     bool live[LANES];
 };
 
-#define EACH_LANE(l) UNROLL for (int l = 0; l < LANES; l++)
+#define EACH_LANE(l) \
+    UNROLL           \
+    for (int l = 0; l < LANES; l++)
 #define OFFSET(walk, l) (at->offset[l][walk])
 #define LIVE(l) (at->live[l])
 #define KEEP(type, name) type name[LANES]

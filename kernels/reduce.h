@@ -84,11 +84,11 @@ DEVICE T finish(struct state s, JOB job)
 /* Narrow types add in f64. f64 keeps each addition's rounding error (Knuth's two-sum), which is
  * NaN once the sum is infinite. */
 #if DOUBLE
-#define ADD_TO(s, name, value)                                      \
-    {                                                               \
-        const f64 next = s.name + value, taken = next - s.name;     \
+#define ADD_TO(s, name, value)                                        \
+    {                                                                 \
+        const f64 next = s.name + value, taken = next - s.name;       \
         s.name##_lost += (s.name - (next - taken)) + (value - taken); \
-        s.name = next;                                              \
+        s.name = next;                                                \
     }
 #define COMBINE_PART(name) ADD_TO(a, name, b.name) a.name##_lost += b.name##_lost;
 #define TOTAL(name) (IS_FINITE(s.name##_lost) ? s.name + s.name##_lost : s.name)

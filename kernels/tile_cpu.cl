@@ -11,13 +11,14 @@ struct context {
 
 #define FROM_TILE(slot, l) (context->tile##slot[at->before + (l)])
 
-#define FILL_TILE(type, slot, walk)                                                     \
-    {                                                                                   \
+#define FILL_TILE(type, slot, walk)                                                              \
+    {                                                                                            \
         GLOBAL const stored_##type *from = OPERAND(type, slot) + walk_offset(job, walk, corner); \
         const i64 down = job->stride[walk][RANK - 2], across = job->stride[walk][RANK - 1];      \
-        for (i64 column = 0; column < columns; column++)                                \
-            SCALAR_LOOP for (i64 row = 0; row < rows; row++)                            \
-                context.tile##slot[row * PITCH + column] = from[row * down + column * across];   \
+        for (i64 column = 0; column < columns; column++)                                         \
+            SCALAR_LOOP                                                                          \
+        for (i64 row = 0; row < rows; row++)                                                     \
+            context.tile##slot[row * PITCH + column] = from[row * down + column * across];       \
     }
 
 KERNEL(1)

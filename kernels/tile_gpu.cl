@@ -11,7 +11,7 @@ struct context {
     int position;
 };
 
-#define FROM_TILE(slot, l) (context->tile##slot[context->position + (l) * ROWS_AT_ONCE])
+#define FROM_TILE(slot, l) (context->tile##slot[context->position + (l)*ROWS_AT_ONCE])
 
 /* Sets index to a place in the tile, or to the nearest one in the array; true if they agree. */
 DEVICE bool find_in_tile(JOB job, const index_t *corner, int row, int column, index_t *index)
@@ -28,12 +28,12 @@ DEVICE bool find_in_tile(JOB job, const index_t *corner, int row, int column, in
 
 #define DECLARE_TILE(type, slot, walk) SHARED stored_##type tile##slot[TILE * PITCH];
 
-#define FILL_TILE(type, slot, walk)                                                 \
-    context.tile##slot = tile##slot;                                                \
-    UNROLL                                                                          \
-    for (int pass = 0; pass < TILE / ROWS_AT_ONCE; pass++) {                        \
-        const int column = slow + pass * ROWS_AT_ONCE;                              \
-        find_in_tile(job, corner, fast, column, index);                             \
+#define FILL_TILE(type, slot, walk)                                                             \
+    context.tile##slot = tile##slot;                                                            \
+    UNROLL                                                                                      \
+    for (int pass = 0; pass < TILE / ROWS_AT_ONCE; pass++) {                                    \
+        const int column = slow + pass * ROWS_AT_ONCE;                                          \
+        find_in_tile(job, corner, fast, column, index);                                         \
         tile##slot[column * PITCH + fast] = OPERAND(type, slot)[walk_offset(job, walk, index)]; \
     }
 

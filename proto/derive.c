@@ -52,7 +52,8 @@ static int append_slice(struct view *view, struct axis axis, const struct index 
         return fail(err, ERR(VALUE), "a slice's step cannot be 0");
     int64_t step = slice->step == INDEX_OPEN ? 1 : slice->step;
     bool backward = step < 0;
-    int64_t start = slice_bound(slice->start, axis.length, backward, backward ? axis.length - 1 : 0);
+    int64_t start =
+        slice_bound(slice->start, axis.length, backward, backward ? axis.length - 1 : 0);
     int64_t stop = slice_bound(slice->stop, axis.length, backward, backward ? -1 : axis.length);
     int64_t distance = backward ? start - stop : stop - start;
     axis.length = distance > 0 ? (distance - 1) / (backward ? -step : step) + 1 : 0;

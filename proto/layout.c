@@ -23,7 +23,8 @@ int layout_unpack(const Stride__Layout *message, struct view *out, struct error 
     if (message->n_shape != message->n_strides)
         return fail(err, ERR(VALUE), "a layout has %zu lengths and %zu strides", message->n_shape,
                     message->n_strides);
-    int rc = view_make(out, (enum type)message->type, (int64_t)message->n_shape, message->shape, err);
+    int rc =
+        view_make(out, (enum type)message->type, (int64_t)message->n_shape, message->shape, err);
     for (int k = 0; !rc && k < out->rank; k++)
         out->axes[k].stride = message->strides[k];
     return rc;

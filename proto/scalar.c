@@ -6,7 +6,8 @@
 
 int scalar_make(struct scalar *out, uint64_t type, const void *bits, struct error *err)
 {
-    if (type != TYPE_BOOL && type != TYPE_I64 && type != TYPE_U64 && type != TYPE_F64 && type != TYPE_C128)
+    if (type != TYPE_BOOL && type != TYPE_I64 && type != TYPE_U64 && type != TYPE_F64 &&
+        type != TYPE_C128)
         return fail(err, ERR(TYPE), "a scalar cannot have type %" PRIu64, type);
     *out = (struct scalar){.type = (enum type)type};
     memcpy(out->bits, bits, type == TYPE_C128 ? sizeof out->bits : sizeof out->bits[0]);

@@ -9,19 +9,19 @@
 enum kind { KIND_BOOL, KIND_UNSIGNED, KIND_SIGNED, KIND_REAL, KIND_COMPLEX };
 
 /* Constant, name in kernels, name for users, kind, bytes. */
-#define TYPES(X)                    \
-    X(BOOL, b8, bool, BOOL, 1)      \
-    X(I8, i8, int8, SIGNED, 1)      \
-    X(I16, i16, int16, SIGNED, 2)   \
-    X(I32, i32, int32, SIGNED, 4)   \
-    X(I64, i64, int64, SIGNED, 8)   \
-    X(U8, u8, uint8, UNSIGNED, 1)   \
-    X(U16, u16, uint16, UNSIGNED, 2) \
-    X(U32, u32, uint32, UNSIGNED, 4) \
-    X(U64, u64, uint64, UNSIGNED, 8) \
-    X(F16, f16, float16, REAL, 2)   \
-    X(F32, f32, float32, REAL, 4)   \
-    X(F64, f64, float64, REAL, 8)   \
+#define TYPES(X)                       \
+    X(BOOL, b8, bool, BOOL, 1)         \
+    X(I8, i8, int8, SIGNED, 1)         \
+    X(I16, i16, int16, SIGNED, 2)      \
+    X(I32, i32, int32, SIGNED, 4)      \
+    X(I64, i64, int64, SIGNED, 8)      \
+    X(U8, u8, uint8, UNSIGNED, 1)      \
+    X(U16, u16, uint16, UNSIGNED, 2)   \
+    X(U32, u32, uint32, UNSIGNED, 4)   \
+    X(U64, u64, uint64, UNSIGNED, 8)   \
+    X(F16, f16, float16, REAL, 2)      \
+    X(F32, f32, float32, REAL, 4)      \
+    X(F64, f64, float64, REAL, 8)      \
     X(C64, c64, complex64, COMPLEX, 8) \
     X(C128, c128, complex128, COMPLEX, 16)
 

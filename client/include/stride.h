@@ -139,8 +139,8 @@ typedef struct {
 /* A count over STRIDE_MAX_RANK fails the call that the list is given to. */
 stride_list stride_list_of(int count, const int64_t *values);
 
-#define STRIDE_LIST(...)                                                                      \
-    stride_list_of((int)(sizeof((const int64_t[]){0, __VA_ARGS__}) / sizeof(int64_t)) - 1,    \
+#define STRIDE_LIST(...)                                                                   \
+    stride_list_of((int)(sizeof((const int64_t[]){0, __VA_ARGS__}) / sizeof(int64_t)) - 1, \
                    (const int64_t[]){0, __VA_ARGS__} + 1)
 #define STRIDE_SHAPE STRIDE_LIST
 /* Negative axes count from the last. */
@@ -182,18 +182,24 @@ stride_operand stride_from_complex(double real, double imaginary);
 
 stride_array stride_zeros(stride_session *session, stride_type type, stride_list shape);
 stride_array stride_ones(stride_session *session, stride_type type, stride_list shape);
-stride_array stride_full(stride_session *session, stride_type type, stride_list shape, stride_operand value);
-stride_array stride_arange(stride_session *session, stride_type type, stride_operand start, stride_operand stop, stride_operand step);
-stride_array stride_linspace(stride_session *session, stride_type type, stride_operand start, stride_operand stop, int64_t count, bool endpoint);
+stride_array stride_full(stride_session *session, stride_type type, stride_list shape,
+                         stride_operand value);
+stride_array stride_arange(stride_session *session, stride_type type, stride_operand start,
+                           stride_operand stop, stride_operand step);
+stride_array stride_linspace(stride_session *session, stride_type type, stride_operand start,
+                             stride_operand stop, int64_t count, bool endpoint);
 /* Ones on the diagonal that lies `diagonal` places above the main one. */
-stride_array stride_eye(stride_session *session, stride_type type, int64_t rows, int64_t columns, int64_t diagonal);
+stride_array stride_eye(stride_session *session, stride_type type, int64_t rows, int64_t columns,
+                        int64_t diagonal);
 /* Copies data, which is in C order, before it returns. */
-stride_array stride_upload(stride_session *session, const void *data, stride_type type, stride_list shape);
+stride_array stride_upload(stride_session *session, const void *data, stride_type type,
+                           stride_list shape);
 
 /* ---- Views: each shares x's memory, and costs the daemon nothing ---- */
 
 /* NumPy's basic indexing, as a printf format: "1:-1, ::-2", "..., None", "%d, :". */
-stride_array stride_at(stride_array x, const char *format, ...) __attribute__((format(printf, 2, 3)));
+stride_array stride_at(stride_array x, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
 
 /* A bound or a step that is left out. */
 #define STRIDE_OPEN INT64_MIN
@@ -216,7 +222,8 @@ stride_array stride_squeeze(stride_array x, stride_list axes);
 /* Appends an axis that runs over `length` neighbours along the given one. */
 stride_array stride_sliding_windows(stride_array x, int64_t axis, int64_t length);
 /* Any view that lies within the memory behind x. The offset counts from x's first element. */
-stride_array stride_as_strided(stride_array x, int64_t offset, stride_list shape, stride_list strides);
+stride_array stride_as_strided(stride_array x, int64_t offset, stride_list shape,
+                               stride_list strides);
 /* A view if strides can express it, and otherwise a copy. One length may be -1. */
 stride_array stride_reshape(stride_array x, stride_list shape);
 
@@ -384,11 +391,15 @@ static inline stride_operand stride_from_c_complex_(double _Complex value)
         default: stride_from_int)(stride_value##number); })
 // clang-format on
 #define STRIDE_BINARY_(function, a, b) (function)(STRIDE_OPERAND(a), STRIDE_OPERAND(b))
-#define STRIDE_TERNARY_(function, a, b, c) (function)(STRIDE_OPERAND(a), STRIDE_OPERAND(b), STRIDE_OPERAND(c))
+#define STRIDE_TERNARY_(function, a, b, c) \
+    (function)(STRIDE_OPERAND(a), STRIDE_OPERAND(b), STRIDE_OPERAND(c))
 
-#define stride_full(session, type, shape, value) stride_full(session, type, shape, STRIDE_OPERAND(value))
-#define stride_arange(session, type, start, stop, step) stride_arange(session, type, STRIDE_OPERAND(start), STRIDE_OPERAND(stop), STRIDE_OPERAND(step))
-#define stride_linspace(session, type, start, stop, count, endpoint) stride_linspace(session, type, STRIDE_OPERAND(start), STRIDE_OPERAND(stop), count, endpoint)
+#define stride_full(session, type, shape, value) \
+    stride_full(session, type, shape, STRIDE_OPERAND(value))
+#define stride_arange(session, type, start, stop, step) \
+    stride_arange(session, type, STRIDE_OPERAND(start), STRIDE_OPERAND(stop), STRIDE_OPERAND(step))
+#define stride_linspace(session, type, start, stop, count, endpoint) \
+    stride_linspace(session, type, STRIDE_OPERAND(start), STRIDE_OPERAND(stop), count, endpoint)
 #define stride_assign(target, value) stride_assign(target, STRIDE_OPERAND(value))
 #define stride_where(condition, a, b) STRIDE_TERNARY_(stride_where, condition, a, b)
 #define stride_clip(x, low, high) STRIDE_TERNARY_(stride_clip, x, low, high)

@@ -47,10 +47,13 @@ void arrays_free(struct arrays *arrays)
 /* The table with room for one more than count. It doubles at each power of two. */
 static void *extend(stride_session *session, void *table, uint32_t count, size_t size)
 {
-    return count & (count - 1) ? table : session_needs(session, reallocarray(table, count ? 2 * (size_t)count : 1, size));
+    return count & (count - 1)
+               ? table
+               : session_needs(session, reallocarray(table, count ? 2 * (size_t)count : 1, size));
 }
 
-struct failure *array_new_base(stride_session *session, const char *name, int64_t count, uint32_t *base)
+struct failure *array_new_base(stride_session *session, const char *name, int64_t count,
+                               uint32_t *base)
 {
     struct arrays *arrays = session->arrays;
     struct error err;
@@ -60,7 +63,8 @@ struct failure *array_new_base(stride_session *session, const char *name, int64_
         *base = arrays->spare_base;
         arrays->spare_base = arrays->bases[*base - 1].next_spare;
     } else if (arrays->base_count == MAX_HANDLES) {
-        error_set(&err, ERR(RANGE), "a session can hold %d arrays; free some, or use scopes", MAX_HANDLES);
+        error_set(&err, ERR(RANGE), "a session can hold %d arrays; free some, or use scopes",
+                  MAX_HANDLES);
         return session_raise(session, name, &err);
     } else {
         struct base *bases = extend(session, arrays->bases, arrays->base_count, sizeof *bases);
@@ -81,7 +85,8 @@ int64_t array_base_count(const stride_session *session, uint32_t base)
 static struct array *add_slot(stride_session *session)
 {
     struct arrays *arrays = session->arrays;
-    struct array **slots = extend(session, arrays->slots, arrays->slot_count, sizeof(struct array *));
+    struct array **slots =
+        extend(session, arrays->slots, arrays->slot_count, sizeof(struct array *));
     if (!slots)
         return NULL;
     arrays->slots = slots;
@@ -93,7 +98,8 @@ static struct array *add_slot(stride_session *session)
     return array;
 }
 
-static stride_array make(stride_session *session, uint32_t base, const struct view *view, struct failure *failure)
+static stride_array make(stride_session *session, uint32_t base, const struct view *view,
+                         struct failure *failure)
 {
     if (session_death(session))
         return (stride_array){.session = session};
@@ -130,7 +136,8 @@ stride_array array_refuse(stride_session *session, const char *name, struct erro
     return array_failed(session, session_raise(session, name, error), 0);
 }
 
-stride_status array_fail_write(stride_session *session, const struct array *target, struct failure *failure)
+stride_status array_fail_write(stride_session *session, const struct array *target,
+                               struct failure *failure)
 {
     if (!session_death(session))
         outbox_fail(session, target ? target->base : 0, &failure->error);
@@ -167,13 +174,16 @@ static struct failure *raise_stale(stride_session *session, stride_array x, cons
     if (!x.session)
         error_set(&err, ERR(HANDLE), "a handle is all zeros");
     else if (x.session != session)
-        error_set(&err, ERR(HANDLE), "handle %u.%u belongs to another session", x.slot, x.generation);
+        error_set(&err, ERR(HANDLE), "handle %u.%u belongs to another session", x.slot,
+                  x.generation);
     else
-        error_set(&err, ERR(HANDLE), "handle %u.%u is stale: it was freed, or its scope has ended", x.slot, x.generation);
+        error_set(&err, ERR(HANDLE), "handle %u.%u is stale: it was freed, or its scope has ended",
+                  x.slot, x.generation);
     return session_raise(session, name, &err);
 }
 
-struct failure *array_find(stride_session *session, stride_array x, const char *name, const struct array **out)
+struct failure *array_find(stride_session *session, stride_array x, const char *name,
+                           const struct array **out)
 {
     *out = NULL;
     if (session_death(session))

@@ -17,7 +17,8 @@ void arrays_free(struct arrays *arrays);
 
 /* Returns why x cannot be used in the session, or NULL. Sets *out unless the handle is stale or the
  * session dead. */
-struct failure *array_find(stride_session *session, stride_array x, const char *name, const struct array **out);
+struct failure *array_find(stride_session *session, stride_array x, const char *name,
+                           const struct array **out);
 /* Holds the base. */
 stride_array array_new(stride_session *session, uint32_t base, const struct view *view);
 /* base is 0, or the one that a write through the handle was meant for. */
@@ -25,8 +26,10 @@ stride_array array_failed(stride_session *session, struct failure *failure, uint
 /* A failed handle for a new error. */
 stride_array array_refuse(stride_session *session, const char *name, struct error *error);
 /* Has the daemon mark what a refused write was meant for; target is NULL if that is unknown. */
-stride_status array_fail_write(stride_session *session, const struct array *target, struct failure *failure);
+stride_status array_fail_write(stride_session *session, const struct array *target,
+                               struct failure *failure);
 
 /* Picks a handle for a base of count elements, which array_new must then be given. */
-struct failure *array_new_base(stride_session *session, const char *name, int64_t count, uint32_t *base);
+struct failure *array_new_base(stride_session *session, const char *name, int64_t count,
+                               uint32_t *base);
 int64_t array_base_count(const stride_session *session, uint32_t base);

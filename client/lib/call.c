@@ -6,8 +6,9 @@
 #include "proto/derive.h"
 
 /* Returns why the operation cannot run, or NULL. *first is the first operand, if it is known. */
-static struct failure *prepare(stride_session *session, const struct request *request, struct call *call,
-                               uint32_t *bases, struct signature *signature, const struct array **first)
+static struct failure *prepare(stride_session *session, const struct request *request,
+                               struct call *call, uint32_t *bases, struct signature *signature,
+                               const struct array **first)
 {
     const struct op_info *op = op_find(request->code);
     const char *name = request->name ? request->name : op->name;
@@ -47,7 +48,8 @@ stride_array call_create(stride_session *session, const struct request *request)
     session = session_of(session);
     struct failure *failure = prepare(session, request, &call, bases, &signature, &first);
     if (!failure)
-        failure = array_new_base(session, op_find(call.code)->name, view_count(&signature.result), &result);
+        failure = array_new_base(session, op_find(call.code)->name, view_count(&signature.result),
+                                 &result);
     if (failure)
         return array_failed(session, failure, 0);
     outbox_call(session, &call, bases, result);
@@ -57,13 +59,16 @@ stride_array call_create(stride_session *session, const struct request *request)
 
 stride_status(stride_assign)(stride_array target, stride_operand value)
 {
-    stride_session *session = session_of(target.session || value.is_scalar ? target.session : value.as.array.session);
+    stride_session *session =
+        session_of(target.session || value.is_scalar ? target.session : value.as.array.session);
     const stride_operand operands[] = {stride_from_array(target), value};
     struct call call;
     struct signature signature;
     const struct array *first = NULL;
     uint32_t bases[MAX_OPERANDS];
-    struct failure *failure = prepare(session, &(struct request){.code = OP(ASSIGN), .operands = operands}, &call, bases, &signature, &first);
+    struct failure *failure =
+        prepare(session, &(struct request){.code = OP(ASSIGN), .operands = operands}, &call, bases,
+                &signature, &first);
     if (failure)
         return array_fail_write(session, first, failure);
     outbox_call(session, &call, bases, 0);
@@ -84,9 +89,9 @@ static stride_array elementwise(int code, const stride_operand *operands)
 #define OPERANDS_1 stride_from_array(x)
 #define OPERANDS_2 a, b
 #define OPERANDS_3 a, b, c
-#define ELEMENTWISE(NAME, name, arity, ...)                                         \
-    stride_array(stride_##name)(PARAMETERS_##arity)                                 \
-    {                                                                               \
-        return elementwise(OP(NAME), (const stride_operand[]){OPERANDS_##arity});   \
+#define ELEMENTWISE(NAME, name, arity, ...)                                       \
+    stride_array(stride_##name)(PARAMETERS_##arity)                               \
+    {                                                                             \
+        return elementwise(OP(NAME), (const stride_operand[]){OPERANDS_##arity}); \
     }
 #include "proto/elementwise.def"

@@ -27,11 +27,13 @@ static const char *setting(const char *given, const char *variable)
 }
 
 /* Sets *flag if the variable is `on`. */
-static int read_switch(const char *variable, const char *on, const char *off, bool *flag, struct error *err)
+static int read_switch(const char *variable, const char *on, const char *off, bool *flag,
+                       struct error *err)
 {
     const char *value = setting(NULL, variable);
     if (value && strcmp(value, on) != 0 && strcmp(value, off) != 0)
-        return fail(err, ERR(VALUE), "%s is \"%.100s\", and can be %s or %s", variable, value, off, on);
+        return fail(err, ERR(VALUE), "%s is \"%.100s\", and can be %s or %s", variable, value, off,
+                    on);
     *flag |= value && !strcmp(value, on);
     return 0;
 }
@@ -43,7 +45,8 @@ static void *on_welcome(struct awaiting *awaiting, const Stride__Reply *reply)
         error_set(&awaiting->error, ERR(PROTOCOL), "the peer's first reply is no welcome");
         return NULL;
     }
-    session->devices = session_needs(session, calloc(reply->welcome->n_devices, sizeof(stride_device)));
+    session->devices =
+        session_needs(session, calloc(reply->welcome->n_devices, sizeof(stride_device)));
     for (size_t i = 0; session->devices && i < reply->welcome->n_devices; i++) {
         const Stride__Device *given = reply->welcome->devices[i];
         stride_device *device = &session->devices[session->device_count++];

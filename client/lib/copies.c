@@ -7,7 +7,8 @@
 stride_array stride_astype(stride_array x, stride_type type)
 {
     const stride_operand operand = stride_from_array(x);
-    return call_create(x.session, &(struct request){.code = OP(ASTYPE), .operands = &operand, .type = type});
+    return call_create(x.session,
+                       &(struct request){.code = OP(ASTYPE), .operands = &operand, .type = type});
 }
 
 stride_array stride_copy(stride_array x)
@@ -15,13 +16,16 @@ stride_array stride_copy(stride_array x)
     stride_session *session = session_of(x.session);
     const struct array *array;
     struct failure *failure = array_find(session, x, "copy", &array);
-    return failure ? array_failed(session, failure, 0) : stride_astype(x, (stride_type)array->view.type);
+    return failure ? array_failed(session, failure, 0)
+                   : stride_astype(x, (stride_type)array->view.type);
 }
 
 /* As in NumPy, an axis that is named twice gets both shifts. */
-static int gather_shifts(const struct view *view, const stride_list *shifts, const stride_list *axes, int64_t *places, struct error *err)
+static int gather_shifts(const struct view *view, const stride_list *shifts,
+                         const stride_list *axes, int64_t *places, struct error *err)
 {
-    if (axes->count < 0 || axes->count > MAX_RANK || (shifts->count != axes->count && shifts->count != 1))
+    if (axes->count < 0 || axes->count > MAX_RANK ||
+        (shifts->count != axes->count && shifts->count != 1))
         return fail(err, ERR(VALUE), "%d shifts for %d axes", shifts->count, axes->count);
     for (int i = 0; i < axes->count; i++) {
         int k;
@@ -41,7 +45,8 @@ stride_array stride_roll(stride_array x, stride_list shifts, stride_list axes)
         return array_failed(session, failure, 0);
     if (values_all_axes(&axes)) {
         stride_scope scope = stride_begin(session);
-        stride_array flat = stride_roll(stride_reshape(x, STRIDE_SHAPE(-1)), shifts, STRIDE_AXES(0));
+        stride_array flat =
+            stride_roll(stride_reshape(x, STRIDE_SHAPE(-1)), shifts, STRIDE_AXES(0));
         return stride_end_with(scope, stride_reshape(flat, values_shape(&array->view)));
     }
 
@@ -50,24 +55,30 @@ stride_array stride_roll(stride_array x, stride_list shifts, stride_list axes)
     if (gather_shifts(&array->view, &shifts, &axes, places, &err))
         return array_refuse(session, "roll", &err);
     const stride_operand operand = stride_from_array(x);
-    return call_create(session, &(struct request){.code = OP(ROLL), .operands = &operand, .parameter_count = array->view.rank, .parameters = places});
+    return call_create(session, &(struct request){.code = OP(ROLL),
+                                                  .operands = &operand,
+                                                  .parameter_count = array->view.rank,
+                                                  .parameters = places});
 }
 
 /* Extends whole by part number i along an axis. */
-static int append_part(struct view *whole, const struct view *part, int i, int axis, struct error *err)
+static int append_part(struct view *whole, const struct view *part, int i, int axis,
+                       struct error *err)
 {
     bool fits = part->rank == whole->rank;
     for (int k = 0; fits && k < whole->rank; k++)
         fits = k == axis || part->axes[k].length == whole->axes[k].length;
     if (!fits)
-        return fail(err, ERR(VALUE), "array %d has shape %s, which does not continue %s along axis %d", i,
+        return fail(err, ERR(VALUE),
+                    "array %d has shape %s, which does not continue %s along axis %d", i,
                     view_shape_text(part).text, view_shape_text(whole).text, axis);
     whole->type = type_promote(whole->type, part->type);
     whole->axes[axis].length += part->axes[axis].length;
     return view_check_shape(whole, err);
 }
 
-static struct failure *measure(stride_session *session, const stride_array *arrays, int count, int64_t axis, struct view *whole, int *k)
+static struct failure *measure(stride_session *session, const stride_array *arrays, int count,
+                               int64_t axis, struct view *whole, int *k)
 {
     for (int i = 0; i < count; i++) {
         const struct array *array;
@@ -77,7 +88,8 @@ static struct failure *measure(stride_session *session, const stride_array *arra
             return failure;
         if (!i)
             view_copy(whole, &array->view);
-        if (i ? append_part(whole, &array->view, i, *k, &err) : derive_axis(axis, whole->rank, k, &err))
+        if (i ? append_part(whole, &array->view, i, *k, &err)
+              : derive_axis(axis, whole->rank, k, &err))
             return session_raise(session, "concat", &err);
     }
     return NULL;

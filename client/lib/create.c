@@ -5,12 +5,19 @@
 #include "lib/values.h"
 #include "proto/util.h"
 
-static stride_array fill(stride_session *session, const char *name, stride_type type, const stride_list *shape, stride_operand value)
+static stride_array fill(stride_session *session, const char *name, stride_type type,
+                         const stride_list *shape, stride_operand value)
 {
-    return call_create(session, &(struct request){.code = OP(FULL), .name = name, .operands = &value, .type = type, .parameter_count = shape->count, .parameters = shape->values});
+    return call_create(session, &(struct request){.code = OP(FULL),
+                                                  .name = name,
+                                                  .operands = &value,
+                                                  .type = type,
+                                                  .parameter_count = shape->count,
+                                                  .parameters = shape->values});
 }
 
-stride_array(stride_full)(stride_session *session, stride_type type, stride_list shape, stride_operand value)
+stride_array(stride_full)(stride_session *session, stride_type type, stride_list shape,
+                          stride_operand value)
 {
     return fill(session, NULL, type, &shape, value);
 }
@@ -27,7 +34,8 @@ stride_array stride_ones(stride_session *session, stride_type type, stride_list 
 
 static stride_array iota(stride_session *session, int64_t count)
 {
-    return call_create(session, &(struct request){.code = OP(IOTA), .parameter_count = 1, .parameters = &count});
+    return call_create(
+        session, &(struct request){.code = OP(IOTA), .parameter_count = 1, .parameters = &count});
 }
 
 struct progression {
@@ -48,11 +56,13 @@ static bool fits_type(__int128 value, enum type type)
 }
 
 /* The arithmetic wraps in int64, and the cast unwraps it. */
-static int integer_progression(__int128 first, __int128 step, enum type type, struct progression *out, struct error *err)
+static int integer_progression(__int128 first, __int128 step, enum type type,
+                               struct progression *out, struct error *err)
 {
     __int128 last = first + step * (out->count - 1);
     if (out->count && !(fits_type(first, type) && fits_type(last, type)))
-        return fail(err, ERR(RANGE), "the values from %.17g to %.17g are out of range for %s", (double)first, (double)last, type_info[type].name);
+        return fail(err, ERR(RANGE), "the values from %.17g to %.17g are out of range for %s",
+                    (double)first, (double)last, type_info[type].name);
     out->working = STRIDE_I64;
     out->first = stride_from_int((int64_t)first);
     out->step = stride_from_int((int64_t)step);
@@ -60,9 +70,11 @@ static int integer_progression(__int128 first, __int128 step, enum type type, st
 }
 
 /* As in NumPy, the step is the difference of the first two elements, in the result's type. */
-static int plan_range(const struct scalar *given, enum type type, struct progression *out, struct error *err)
+static int plan_range(const struct scalar *given, enum type type, struct progression *out,
+                      struct error *err)
 {
-    double start = scalar_real(&given[0]), stop = scalar_real(&given[1]), step = scalar_real(&given[2]);
+    double start = scalar_real(&given[0]), stop = scalar_real(&given[1]),
+           step = scalar_real(&given[2]);
     double count = ceil((stop - start) / step), second = start + step;
     bool exact = true;
     for (int i = 0; i < 3; i++) {
@@ -73,14 +85,16 @@ static int plan_range(const struct scalar *given, enum type type, struct progres
     if (step == 0)
         return fail(err, ERR(VALUE), "the step cannot be 0");
     if (exact) {
-        __int128 distance = whole_value(&given[1]) - whole_value(&given[0]), by = whole_value(&given[2]);
+        __int128 distance = whole_value(&given[1]) - whole_value(&given[0]),
+                 by = whole_value(&given[2]);
         __int128 steps = (distance + by + (by < 0 ? 1 : -1)) / by;
         count = (double)steps;
     } else if (count == 0 && stop != start && (stop > start) == (step > 0)) {
         count = 1;
     }
     if (!(count <= MAX_ELEMENTS))
-        return fail(err, ERR(RANGE), "from %g to %g in steps of %g is no count up to 2^48", start, stop, step);
+        return fail(err, ERR(RANGE), "from %g to %g in steps of %g is no count up to 2^48", start,
+                    stop, step);
     out->count = count > 0 ? (int64_t)count : 0;
     second = out->count > 1 ? second : start;
 
@@ -94,34 +108,40 @@ static int plan_range(const struct scalar *given, enum type type, struct progres
     if (exact)
         return integer_progression(whole_value(&given[0]), whole_value(&given[2]), type, out, err);
     if (!(fabs(start) < 0x1p64 && fabs(second) < 0x1p64))
-        return fail(err, ERR(RANGE), "the values from %g on are out of range for %s", start, type_info[type].name);
+        return fail(err, ERR(RANGE), "the values from %g on are out of range for %s", start,
+                    type_info[type].name);
     return integer_progression((__int128)start, (__int128)second - (__int128)start, type, out, err);
 }
 
-stride_array(stride_arange)(stride_session *session, stride_type type, stride_operand start, stride_operand stop, stride_operand step)
+stride_array(stride_arange)(stride_session *session, stride_type type, stride_operand start,
+                            stride_operand stop, stride_operand step)
 {
     struct scalar given[3];
     struct progression range;
     struct view view;
     struct error err;
-    if (view_make(&view, (enum type)type, 0, NULL, &err) || values_scalar(&start, &given[0], &err) ||
-        values_scalar(&stop, &given[1], &err) || values_scalar(&step, &given[2], &err) ||
-        plan_range(given, view.type, &range, &err))
+    if (view_make(&view, (enum type)type, 0, NULL, &err) ||
+        values_scalar(&start, &given[0], &err) || values_scalar(&stop, &given[1], &err) ||
+        values_scalar(&step, &given[2], &err) || plan_range(given, view.type, &range, &err))
         return array_refuse(session_of(session), "arange", &err);
     stride_scope scope = stride_begin(session);
-    stride_array steps = stride_multiply(stride_astype(iota(session, range.count), range.working), range.step);
+    stride_array steps =
+        stride_multiply(stride_astype(iota(session, range.count), range.working), range.step);
     return stride_end_with(scope, stride_astype(stride_add(steps, range.first), type));
 }
 
-stride_array(stride_linspace)(stride_session *session, stride_type type, stride_operand start, stride_operand stop, int64_t count, bool endpoint)
+stride_array(stride_linspace)(stride_session *session, stride_type type, stride_operand start,
+                              stride_operand stop, int64_t count, bool endpoint)
 {
     struct scalar from, to;
     struct view view;
     struct error err;
-    if (view_make(&view, (enum type)type, 1, &count, &err) || values_scalar(&start, &from, &err) || values_scalar(&stop, &to, &err))
+    if (view_make(&view, (enum type)type, 1, &count, &err) || values_scalar(&start, &from, &err) ||
+        values_scalar(&stop, &to, &err))
         return array_refuse(session_of(session), "linspace", &err);
     double steps = (double)max_i64(count - endpoint, 1);
-    double real = scalar_real(&to) - scalar_real(&from), imaginary = scalar_imaginary(&to) - scalar_imaginary(&from);
+    double real = scalar_real(&to) - scalar_real(&from),
+           imaginary = scalar_imaginary(&to) - scalar_imaginary(&from);
 
     stride_scope scope = stride_begin(session);
     stride_array indices = iota(session, count), factors = indices;
@@ -130,20 +150,25 @@ stride_array(stride_linspace)(stride_session *session, stride_type type, stride_
         factors = stride_divide(indices, steps);
         steps = 1;
     }
-    stride_operand step = from.type == TYPE_C128 || to.type == TYPE_C128 ? stride_from_complex(real / steps, imaginary / steps) : stride_from_double(real / steps);
+    stride_operand step = from.type == TYPE_C128 || to.type == TYPE_C128
+                              ? stride_from_complex(real / steps, imaginary / steps)
+                              : stride_from_double(real / steps);
     stride_array values = stride_add(stride_multiply(factors, step), start);
     if (endpoint && count > 1)
         values = stride_where(stride_equal(indices, count - 1), stop, values);
-    return stride_end_with(scope, stride_astype(type_is_integer(view.type) ? stride_floor(values) : values, type));
+    return stride_end_with(
+        scope, stride_astype(type_is_integer(view.type) ? stride_floor(values) : values, type));
 }
 
-stride_array stride_eye(stride_session *session, stride_type type, int64_t rows, int64_t columns, int64_t diagonal)
+stride_array stride_eye(stride_session *session, stride_type type, int64_t rows, int64_t columns,
+                        int64_t diagonal)
 {
     struct view view;
     struct error err;
     if (view_make(&view, (enum type)type, 2, (const int64_t[]){rows, columns}, &err))
         return array_refuse(session_of(session), "eye", &err);
     stride_scope scope = stride_begin(session);
-    stride_array above = stride_subtract(iota(session, columns), stride_at(iota(session, rows), ":, None"));
+    stride_array above =
+        stride_subtract(iota(session, columns), stride_at(iota(session, rows), ":, None"));
     return stride_end_with(scope, stride_astype(stride_equal(above, diagonal), type));
 }

@@ -33,11 +33,12 @@ static void find_own_folder(char folder[PATH_MAX])
 
 static const char *find_daemon(char path[PATH_MAX])
 {
-    static const char *const places[] = {".", "../bin", "../../bin"};
+    static const char *const places[] = {".", "../bin"};
     char folder[PATH_MAX];
     find_own_folder(folder);
     for (int i = 0; *folder && i < COUNT_OF(places); i++)
-        if (snprintf(path, PATH_MAX, "%s/%s/%s", folder, places[i], daemon_name) < PATH_MAX && !access(path, X_OK))
+        if (snprintf(path, PATH_MAX, "%s/%s/%s", folder, places[i], daemon_name) < PATH_MAX &&
+            !access(path, X_OK))
             return path;
     return daemon_name;
 }
@@ -51,7 +52,8 @@ static int spawn(const char *path, int socket, pid_t *daemon)
     sigemptyset(&none);
     sigfillset(&all);
     posix_spawnattr_init(&attributes);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+    posix_spawnattr_setflags(&attributes,
+                             POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
     posix_spawnattr_setsigmask(&attributes, &none);
     posix_spawnattr_setsigdefault(&attributes, &all);
     posix_spawn_file_actions_init(&actions);
@@ -59,7 +61,8 @@ static int spawn(const char *path, int socket, pid_t *daemon)
     posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
     posix_spawn_file_actions_addclosefrom_np(&actions, WORKER_FD + 1);
-    int code = posix_spawnp(daemon, path, &actions, &attributes, (char *[]){(char *)daemon_name, "--private", NULL}, environ);
+    int code = posix_spawnp(daemon, path, &actions, &attributes,
+                            (char *[]){(char *)daemon_name, "--private", NULL}, environ);
     posix_spawn_file_actions_destroy(&actions);
     posix_spawnattr_destroy(&attributes);
     return code;
@@ -76,7 +79,10 @@ static int dial_private(int *fd, pid_t *daemon, struct error *err)
     close(pair[1]);
     *fd = pair[0];
     if (code)
-        return fail(err, ERR(CONNECTION), "cannot start %.200s as a private daemon: %s. It is sought beside libstride, then on PATH", path, strerror(code));
+        return fail(err, ERR(CONNECTION),
+                    "cannot start %.200s as a private daemon: %s. It is sought beside libstride, "
+                    "then on PATH",
+                    path, strerror(code));
     return 0;
 }
 
@@ -94,11 +100,13 @@ static int dial_socket(const char *url, int *fd, struct error *err)
 int dial(const char *url, int *fd, pid_t *daemon, struct error *err)
 {
     /* A job that was given its own devices must not use the node's. */
-    if (!url && !getenv("SLURM_JOB_ID") && !getenv("CUDA_VISIBLE_DEVICES") && !access(SYSTEM_SOCKET, F_OK))
+    if (!url && !getenv("SLURM_JOB_ID") && !getenv("CUDA_VISIBLE_DEVICES") &&
+        !access(SYSTEM_SOCKET, F_OK))
         url = "unix:" SYSTEM_SOCKET;
     if (!url || !strcmp(url, "private:"))
         return dial_private(fd, daemon, err);
     if (strncmp(url, "unix:", strlen("unix:")) != 0)
-        return fail(err, ERR(VALUE), "the address \"%.200s\" is neither unix:PATH nor private:", url);
+        return fail(err, ERR(VALUE),
+                    "the address \"%.200s\" is neither unix:PATH nor private:", url);
     return dial_socket(url, fd, err);
 }

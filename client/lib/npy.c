@@ -19,7 +19,8 @@ static int system_error(struct error *err)
     return fail(err, ERR(FILE), "%s", strerror(errno));
 }
 
-static struct failure *raise_about(stride_session *session, const char *name, const char *path, struct error *err)
+static struct failure *raise_about(stride_session *session, const char *name, const char *path,
+                                   struct error *err)
 {
     char prefix[220];
     (void)snprintf(prefix, sizeof prefix, "%s %.200s", name, path);
@@ -39,7 +40,8 @@ static void swap_bytes(char *data, size_t size, enum type type)
 
 static int cut_short(const struct view *view, int64_t found, struct error *err)
 {
-    return fail(err, ERR(FILE), "the file is cut short: %s %s needs %" PRId64 " bytes of data, and it has %" PRId64,
+    return fail(err, ERR(FILE),
+                "the file is cut short: %s %s needs %" PRId64 " bytes of data, and it has %" PRId64,
                 type_info[view->type].name, view_shape_text(view).text, view_bytes(view), found);
 }
 
@@ -47,22 +49,28 @@ static int cut_short(const struct view *view, int64_t found, struct error *err)
 static int check_size(FILE *file, const struct view *view, struct error *err)
 {
     struct stat status;
-    if (fstat(fileno(file), &status) || !S_ISREG(status.st_mode) || status.st_size - ftello(file) >= view_bytes(view))
+    if (fstat(fileno(file), &status) || !S_ISREG(status.st_mode) ||
+        status.st_size - ftello(file) >= view_bytes(view))
         return 0;
     return cut_short(view, status.st_size - ftello(file), err);
 }
 
 /* Creates the base, even if it fails. */
-static int send_data(stride_session *session, uint32_t base, FILE *file, const struct npy_header *header, char *buffer, struct error *err)
+static int send_data(stride_session *session, uint32_t base, FILE *file,
+                     const struct npy_header *header, char *buffer, struct error *err)
 {
     const struct view *view = &header->view;
     int64_t total = view_bytes(view), done = 0;
     do {
-        size_t wanted = (size_t)min_i64(total - done, PIECE_BYTES), size = fread(buffer, 1, wanted, file);
-        int rc = size == wanted ? 0 : ferror(file) ? system_error(err) : cut_short(view, done + (int64_t)size, err);
+        size_t wanted = (size_t)min_i64(total - done, PIECE_BYTES),
+               size = fread(buffer, 1, wanted, file);
+        int rc = size == wanted ? 0
+                 : ferror(file) ? system_error(err)
+                                : cut_short(view, done + (int64_t)size, err);
         if (header->big_endian && !rc)
             swap_bytes(buffer, size, view->type);
-        transfer_upload(session, base, view->type, done / type_info[view->type].size, buffer, rc ? 0 : size);
+        transfer_upload(session, base, view->type, done / type_info[view->type].size, buffer,
+                        rc ? 0 : size);
         if (rc)
             return rc;
         done += (int64_t)size;
@@ -76,7 +84,9 @@ static stride_array load(stride_session *session, FILE *file, const char *path, 
     struct error err;
     uint32_t base = 0;
     bool refused = npy_header_read(file, &header, &err) || check_size(file, &header.view, &err);
-    struct failure *failure = refused ? raise_about(session, "load", path, &err) : array_new_base(session, "load", view_count(&header.view), &base);
+    struct failure *failure =
+        refused ? raise_about(session, "load", path, &err)
+                : array_new_base(session, "load", view_count(&header.view), &base);
     if (failure)
         return array_failed(session, failure, 0);
     int rc = send_data(session, base, file, &header, buffer, &err);
@@ -99,7 +109,8 @@ stride_array stride_load(stride_session *session, const char *path)
         return array_failed(session, raise_about(session, "load", path, &err), 0);
     }
     char *buffer = session_needs(session, malloc(PIECE_BYTES));
-    stride_array result = buffer ? load(session, file, path, buffer) : array_failed(session, &session->death, 0);
+    stride_array result =
+        buffer ? load(session, file, path, buffer) : array_failed(session, &session->death, 0);
     free(buffer);
     (void)fclose(file);
     return result;
@@ -126,7 +137,8 @@ static int begin_replacement(struct replacement *out, const char *path, struct e
 
     const char *slash = strrchr(out->path, '/');
     do {
-        (void)snprintf(out->temporary, sizeof out->temporary, "%.*s.stride-%d-%u", slash ? (int)(slash + 1 - out->path) : 0, out->path, getpid(), serial++);
+        (void)snprintf(out->temporary, sizeof out->temporary, "%.*s.stride-%d-%u",
+                       slash ? (int)(slash + 1 - out->path) : 0, out->path, getpid(), serial++);
         out->file = fopen(out->temporary, "wbxe");
     } while (!out->file && errno == EEXIST);
     if (!out->file)
@@ -140,7 +152,8 @@ static int begin_replacement(struct replacement *out, const char *path, struct e
 static int end_replacement(struct replacement *replacement, bool complete, struct error *err)
 {
     FILE *file = replacement->file;
-    int rc = complete && (ferror(file) || fflush(file) || fsync(fileno(file))) ? system_error(err) : 0;
+    int rc =
+        complete && (ferror(file) || fflush(file) || fsync(fileno(file))) ? system_error(err) : 0;
     if (fclose(file) && complete && !rc)
         rc = system_error(err);
     if (complete && !rc && rename(replacement->temporary, replacement->path))

@@ -29,14 +29,16 @@ static int name_other_format(const char *start, struct error *err)
     for (int i = 0; i < COUNT_OF(formats); i++)
         if (!strncmp(start, formats[i].magic, strlen(formats[i].magic)))
             return fail(err, ERR(FILE), "not a .npy file: it is %s", formats[i].what);
-    return fail(err, ERR(FILE), "not a .npy file: it does not start with \\x93NUMPY. numpy.save writes one");
+    return fail(err, ERR(FILE),
+                "not a .npy file: it does not start with \\x93NUMPY. numpy.save writes one");
 }
 
 static int read_exactly(FILE *file, void *out, size_t size, struct error *err)
 {
     if (fread(out, 1, size, file) == size)
         return 0;
-    return fail(err, ERR(FILE), "%s", ferror(file) ? strerror(errno) : "the file ends within its header");
+    return fail(err, ERR(FILE), "%s",
+                ferror(file) ? strerror(errno) : "the file ends within its header");
 }
 
 static int read_length(FILE *file, uint32_t *length, struct error *err)
@@ -50,12 +52,14 @@ static int read_length(FILE *file, uint32_t *length, struct error *err)
     if (read_exactly(file, version, sizeof version, err))
         return err->status;
     if (version[0] < 1 || version[0] > 3 || version[1])
-        return fail(err, ERR(FILE), "its format is version %d.%d; 1.0, 2.0 and 3.0 can be read", version[0], version[1]);
+        return fail(err, ERR(FILE), "its format is version %d.%d; 1.0, 2.0 and 3.0 can be read",
+                    version[0], version[1]);
     *length = 0;
     if (read_exactly(file, length, version[0] == 1 ? sizeof(uint16_t) : sizeof(uint32_t), err))
         return err->status;
     if (*length > MAX_HEADER)
-        return fail(err, ERR(FILE), "its header of %u bytes is over the limit of %d", *length, MAX_HEADER);
+        return fail(err, ERR(FILE), "its header of %u bytes is over the limit of %d", *length,
+                    MAX_HEADER);
     return 0;
 }
 
@@ -78,7 +82,8 @@ static bool take(struct parser *parser, const char *word)
 
 static bool take_string(struct parser *parser, char *out, size_t room)
 {
-    const char *end = take(parser, "'") || take(parser, "\"") ? strchr(parser->at, parser->at[-1]) : NULL;
+    const char *end =
+        take(parser, "'") || take(parser, "\"") ? strchr(parser->at, parser->at[-1]) : NULL;
     if (!end)
         return false;
     (void)snprintf(out, room, "%.*s", (int)(end - parser->at), parser->at);
@@ -160,9 +165,13 @@ static int parse_type(const char *descr, enum type *type, bool *big_endian, stru
     char *end = NULL;
     long size = kind ? strtol(letter + 1, &end, 10) : 0;
     *big_endian = *descr == '>';
-    *type = kind && !*end ? type_find((enum kind)(kind - kind_letters), (int)clamp_i64(size, 0, INT8_MAX)) : TYPE_COUNT;
+    *type = kind && !*end
+                ? type_find((enum kind)(kind - kind_letters), (int)clamp_i64(size, 0, INT8_MAX))
+                : TYPE_COUNT;
     if (*type == TYPE_COUNT)
-        return fail(err, ERR(FILE), "it holds %s ('%s'); convert it to a plain numeric type with astype", name_other_kind(*letter), descr);
+        return fail(err, ERR(FILE),
+                    "it holds %s ('%s'); convert it to a plain numeric type with astype",
+                    name_other_kind(*letter), descr);
     return 0;
 }
 
@@ -173,12 +182,17 @@ static int parse(const char *text, struct npy_header *out, struct error *err)
     if (parser.structured)
         return fail(err, ERR(FILE), "it holds a structured array; save each field by itself");
     if (!understood)
-        return fail(err, ERR(FILE), "its header makes no sense from character %d", (int)(parser.at - text) + 1);
+        return fail(err, ERR(FILE), "its header makes no sense from character %d",
+                    (int)(parser.at - text) + 1);
     if (!*parser.descr || parser.fortran < 0 || parser.rank < 0)
-        return fail(err, ERR(FILE), "its header lacks '%s'", !*parser.descr ? "descr" : parser.rank < 0 ? "shape" : "fortran_order");
+        return fail(err, ERR(FILE), "its header lacks '%s'",
+                    !*parser.descr    ? "descr"
+                    : parser.rank < 0 ? "shape"
+                                      : "fortran_order");
 
     enum type type;
-    if (parse_type(parser.descr, &type, &out->big_endian, err) || view_make(&out->view, type, parser.rank, parser.shape, err))
+    if (parse_type(parser.descr, &type, &out->big_endian, err) ||
+        view_make(&out->view, type, parser.rank, parser.shape, err))
         return err->status;
     int reversed[MAX_RANK];
     for (int k = 0; k < parser.rank; k++)
@@ -208,8 +222,11 @@ void npy_header_write(FILE *file, const struct view *view)
     const struct type_info *type = &type_info[view->type];
     char text[512];
     /* A shape of at most 2^48 elements is never too long for view_shape_text. */
-    int used = snprintf(text, sizeof text, "{'descr': '%c%c%d', 'fortran_order': False, 'shape': %s, }",
-                        type->size > 1 ? '<' : '|', kind_letters[type->kind], type->size, view_shape_text(view).text);
+    int used =
+        snprintf(text, sizeof text, "{'descr': '%c%c%d', 'fortran_order': False, 'shape': %s, }",
+                 type->size > 1 ? '<' : '|', kind_letters[type->kind], type->size,
+                 view_shape_text(view).text);
     int length = (int)round_up(PREFIX_SIZE + used + 1, ALIGNMENT) - PREFIX_SIZE;
-    (void)fprintf(file, "%s%c%c%c%c%-*s\n", magic, 1, 0, length & 0xff, length >> 8, length - 1, text);
+    (void)fprintf(file, "%s%c%c%c%c%-*s\n", magic, 1, 0, length & 0xff, length >> 8, length - 1,
+                  text);
 }

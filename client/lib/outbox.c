@@ -87,19 +87,22 @@ static uint32_t layout_set(const struct view *view)
     const uint64_t golden = 0x9e3779b97f4a7c15;
     uint64_t hash = (view->type + 1) * golden;
     for (int k = 0; k < view->rank; k++)
-        hash = ((hash + (uint64_t)view->axes[k].length) * golden + (uint64_t)view->axes[k].stride) * golden;
+        hash = ((hash + (uint64_t)view->axes[k].length) * golden + (uint64_t)view->axes[k].stride) *
+               golden;
     return (uint32_t)(hash >> (64 - LAYOUT_SET_BITS));
 }
 
 /* Defines the layout with this operation, unless the daemon has it. */
-static uint32_t layout_number(stride_session *session, struct entry *entry, const struct view *view, int operand)
+static uint32_t layout_number(stride_session *session, struct entry *entry, const struct view *view,
+                              int operand)
 {
     uint32_t number = layout_set(view) * LAYOUT_WAYS + (uint32_t)operand;
     struct known_layout *known = &session->outbox->layouts[number];
     if (known->defined && known->view.type == view->type && known->view.rank == view->rank &&
         !memcmp(known->view.axes, view->axes, (size_t)view->rank * sizeof view->axes[0]))
         return number;
-    struct layout_message *message = session_needs(session, arena_alloc(&session->outbox->arena, sizeof *message));
+    struct layout_message *message =
+        session_needs(session, arena_alloc(&session->outbox->arena, sizeof *message));
     if (message)
         entry->layouts[entry->message.n_layouts++] = layout_pack(message, view, number);
     known->defined = true;
@@ -116,7 +119,8 @@ static void add_operand(struct entry *entry, uint64_t handle, uint64_t offset, u
     entry->message.n_operands += 3;
 }
 
-void outbox_call(stride_session *session, const struct call *call, const uint32_t bases[MAX_OPERANDS], uint32_t result)
+void outbox_call(stride_session *session, const struct call *call,
+                 const uint32_t bases[MAX_OPERANDS], uint32_t result)
 {
     struct entry *entry = add_entry(session, call->code);
     Stride__Operation *message = &entry->message;
@@ -127,7 +131,8 @@ void outbox_call(stride_session *session, const struct call *call, const uint32_
     for (int i = 0; i < call->argument_count; i++) {
         const struct argument *argument = &call->arguments[i];
         if (!argument->is_scalar) {
-            add_operand(entry, bases[i], (uint64_t)argument->view.offset, layout_number(session, entry, &argument->view, i));
+            add_operand(entry, bases[i], (uint64_t)argument->view.offset,
+                        layout_number(session, entry, &argument->view, i));
             continue;
         }
         add_operand(entry, 0, 0, argument->scalar.type);

@@ -29,7 +29,8 @@ static void *on_reply(struct awaiting *awaiting, const Stride__Reply *reply)
     if (awaiting->error.status)
         piece->direct = false;
     else if (reply->payload != piece->size)
-        error_set(&awaiting->error, ERR(PROTOCOL), "read: the daemon sent %u bytes for %zu", reply->payload, piece->size);
+        error_set(&awaiting->error, ERR(PROTOCOL), "read: the daemon sent %u bytes for %zu",
+                  reply->payload, piece->size);
     if (piece->direct && !awaiting->error.status)
         return ticket->out + piece->host.offset * type_info[piece->host.type].size;
     if (!ticket->staging)
@@ -65,8 +66,9 @@ static int check_room(const struct view *view, const void *out, size_t size, str
 {
     if ((out ? size : 0) >= (size_t)view_bytes(view))
         return 0;
-    return fail(err, ERR(VALUE), "%s %s needs %" PRId64 " bytes, and the buffer has %zu", type_info[view->type].name,
-                view_shape_text(view).text, view_bytes(view), out ? size : 0);
+    return fail(err, ERR(VALUE), "%s %s needs %" PRId64 " bytes, and the buffer has %zu",
+                type_info[view->type].name, view_shape_text(view).text, view_bytes(view),
+                out ? size : 0);
 }
 
 static void start(stride_ticket *ticket, stride_array x, void *out, size_t size)
@@ -95,7 +97,8 @@ static void release(stride_ticket *ticket)
 static stride_status finish(stride_ticket *ticket)
 {
     wire_await(ticket->session, &ticket->awaiting, true);
-    stride_status status = ticket->refusal ? session_report(ticket->session, ticket->refusal) : wire_outcome(ticket->session, &ticket->awaiting);
+    stride_status status = ticket->refusal ? session_report(ticket->session, ticket->refusal)
+                                           : wire_outcome(ticket->session, &ticket->awaiting);
     release(ticket);
     return status;
 }
@@ -111,7 +114,8 @@ stride_status stride_read(stride_array x, void *out, size_t size)
 stride_ticket *stride_read_async(stride_array x, void *out, size_t size)
 {
     stride_session *session = session_of(x.session);
-    stride_ticket *ticket = session == &session_none ? NULL : session_needs(session, malloc(sizeof *ticket));
+    stride_ticket *ticket =
+        session == &session_none ? NULL : session_needs(session, malloc(sizeof *ticket));
     if (ticket) {
         LIST_INSERT_HEAD(&session->tickets, ticket, link);
         start(ticket, x, out, size);

@@ -2,18 +2,22 @@
 #include "lib/call.h"
 #include "lib/values.h"
 
-static stride_array reduce(int code, stride_array x, const stride_list *axes, double correction, bool keepdims);
+static stride_array reduce(int code, stride_array x, const stride_list *axes, double correction,
+                           bool keepdims);
 
 /* The variance of a complex array is the sum of its parts'. */
-static stride_array complex_spread(int code, stride_array x, const stride_list *axes, double correction, bool keepdims)
+static stride_array complex_spread(int code, stride_array x, const stride_list *axes,
+                                   double correction, bool keepdims)
 {
     stride_scope scope = stride_begin(x.session);
     stride_array real = reduce(OP(VAR), stride_real(x), axes, correction, keepdims);
-    stride_array variance = stride_add(real, reduce(OP(VAR), stride_imag(x), axes, correction, keepdims));
+    stride_array variance =
+        stride_add(real, reduce(OP(VAR), stride_imag(x), axes, correction, keepdims));
     return stride_end_with(scope, code == OP(STD) ? stride_sqrt(variance) : variance);
 }
 
-static stride_array reduce(int code, stride_array x, const stride_list *axes, double correction, bool keepdims)
+static stride_array reduce(int code, stride_array x, const stride_list *axes, double correction,
+                           bool keepdims)
 {
     stride_session *session = session_of(x.session);
     const struct op_info *op = op_find(code);
@@ -36,10 +40,10 @@ static stride_array reduce(int code, stride_array x, const stride_list *axes, do
                                                   .dropped = keepdims ? 0 : mask});
 }
 
-#define REDUCTION(NAME, name)                                                     \
-    stride_array stride_##name(stride_array x, stride_list axes, bool keepdims)   \
-    {                                                                             \
-        return reduce(OP(NAME), x, &axes, 0, keepdims);                           \
+#define REDUCTION(NAME, name)                                                   \
+    stride_array stride_##name(stride_array x, stride_list axes, bool keepdims) \
+    {                                                                           \
+        return reduce(OP(NAME), x, &axes, 0, keepdims);                         \
     }
 
 REDUCTION(SUM, sum)

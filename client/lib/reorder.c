@@ -2,7 +2,10 @@
 #include "lib/reorder.h"
 
 /* Inlined for each size, so that an element is one move. */
-static inline __attribute__((always_inline)) void copy_elements(char *to, int64_t to_stride, const char *from, int64_t from_stride, int64_t count, int64_t size)
+static inline __attribute__((always_inline)) void copy_elements(char *to, int64_t to_stride,
+                                                                const char *from,
+                                                                int64_t from_stride, int64_t count,
+                                                                int64_t size)
 {
     for (int64_t i = 0; i < count; i++)
         memcpy(to + i * to_stride * size, from + i * from_stride * size, (size_t)size);
@@ -24,14 +27,17 @@ static void copy_row(char *to, struct axis row, const char *from, int64_t from_s
         copy_elements(to, row.stride, from, from_stride, row.length, 16);
 }
 
-static void copy_axes(char *to, const struct axis *to_axes, const char *from, const struct axis *from_axes, int rank, int size)
+static void copy_axes(char *to, const struct axis *to_axes, const char *from,
+                      const struct axis *from_axes, int rank, int size)
 {
     if (rank <= 1) {
-        copy_row(to, rank ? *to_axes : (struct axis){1, 1}, from, rank ? from_axes->stride : 1, size);
+        copy_row(to, rank ? *to_axes : (struct axis){1, 1}, from, rank ? from_axes->stride : 1,
+                 size);
         return;
     }
     for (int64_t i = 0; i < to_axes->length; i++)
-        copy_axes(to + i * to_axes->stride * size, to_axes + 1, from + i * from_axes->stride * size, from_axes + 1, rank - 1, size);
+        copy_axes(to + i * to_axes->stride * size, to_axes + 1, from + i * from_axes->stride * size,
+                  from_axes + 1, rank - 1, size);
 }
 
 static int64_t span(const struct view *view)
@@ -49,5 +55,6 @@ void reorder(void *to, const struct view *to_view, const void *from, const struc
     /* The side that is spread wider goes in order; the other is likelier to stay in the cache. */
     view_simplify(span(&a) >= span(&b) ? (struct view *[]){&a, &b} : (struct view *[]){&b, &a}, 2);
     int size = type_info[a.type].size;
-    copy_axes((char *)to + a.offset * size, a.axes, (const char *)from + b.offset * size, b.axes, a.rank, size);
+    copy_axes((char *)to + a.offset * size, a.axes, (const char *)from + b.offset * size, b.axes,
+              a.rank, size);
 }

@@ -6,7 +6,8 @@
 
 stride_session session_none = {
     .fd = -1,
-    .death.error = {ERR(HANDLE), "there is no session: it is NULL, the host had no memory for it, or no operand is an array"}};
+    .death.error = {ERR(HANDLE), "there is no session: it is NULL, the host had no memory for it, "
+                                 "or no operand is an array"}};
 
 static unsigned forks;
 
@@ -36,8 +37,10 @@ struct failure *session_kill(stride_session *session, const struct error *error)
 
 struct failure *session_death(stride_session *session)
 {
-    static const struct error forked = {ERR(CONNECTION), "the session was opened before a fork; the child must connect for itself"};
-    return session->death.error.status || session->forks != forks ? session_kill(session, &forked) : NULL;
+    static const struct error forked = {
+        ERR(CONNECTION), "the session was opened before a fork; the child must connect for itself"};
+    return session->death.error.status || session->forks != forks ? session_kill(session, &forked)
+                                                                  : NULL;
 }
 
 void *session_needs(stride_session *session, void *memory)
@@ -75,7 +78,8 @@ static void forget_reported(stride_session *session)
 
 struct failure *session_raise(stride_session *session, const char *name, struct error *error)
 {
-    struct failure *failure = session_death(session) ? NULL : session_needs(session, malloc(sizeof *failure));
+    struct failure *failure =
+        session_death(session) ? NULL : session_needs(session, malloc(sizeof *failure));
     if (!failure)
         return &session->death;
     if (name)
@@ -111,7 +115,8 @@ stride_status session_report(stride_session *session, struct failure *failure)
 stride_status session_clear_unread(stride_session *session, bool report)
 {
     forget_reported(session);
-    stride_status status = report && session->unread_count ? session_report(session, session->unread[0]) : STRIDE_OK;
+    stride_status status =
+        report && session->unread_count ? session_report(session, session->unread[0]) : STRIDE_OK;
     while (session->unread_count)
         failure_drop(session->unread[--session->unread_count]);
     return status;
@@ -127,5 +132,6 @@ const char *stride_error(const stride_session *session)
 {
     if (!session)
         return session_none.death.error.message;
-    return session->death.error.status || !session->latest ? session->death.error.message : session->latest->error.message;
+    return session->death.error.status || !session->latest ? session->death.error.message
+                                                           : session->latest->error.message;
 }

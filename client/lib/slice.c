@@ -66,7 +66,8 @@ int slice_parse(const char *text, struct index out[MAX_INDICES], int *count, str
         if (!take_index(&at, &out[*count]) || (*at && !take(&at, ",")))
             return fail(err, ERR(VALUE),
                         "\"%.200s\" makes no sense from character %d; an index is an integer, "
-                        "start:stop:step, None or ..., with commas between", text, (int)(at - text) + 1);
+                        "start:stop:step, None or ..., with commas between",
+                        text, (int)(at - text) + 1);
     }
     return 0;
 }

@@ -12,7 +12,8 @@
 #include "proto/layout.h"
 #include "proto/overlap.h"
 
-void transfer_upload(stride_session *session, uint32_t base, enum type type, int64_t start, const void *data, size_t size)
+void transfer_upload(stride_session *session, uint32_t base, enum type type, int64_t start,
+                     const void *data, size_t size)
 {
     Stride__Upload upload = STRIDE__UPLOAD__INIT;
     Stride__Request request = STRIDE__REQUEST__INIT;
@@ -27,7 +28,8 @@ void transfer_upload(stride_session *session, uint32_t base, enum type type, int
     wire_put(session, &request, data);
 }
 
-void transfer_request(stride_session *session, uint32_t base, const struct view *view, const void *data)
+void transfer_request(stride_session *session, uint32_t base, const struct view *view,
+                      const void *data)
 {
     struct layout_message layout;
     Stride__Transfer transfer = STRIDE__TRANSFER__INIT;
@@ -44,7 +46,8 @@ void transfer_request(stride_session *session, uint32_t base, const struct view 
 
 /* The view does not overlap itself. One that covers its base goes as an upload, which clears a mark
  * and ends no window. */
-static void send_view(stride_session *session, uint32_t base, const struct view *view, const char *data)
+static void send_view(stride_session *session, uint32_t base, const struct view *view,
+                      const char *data)
 {
     struct pieces pieces;
     struct piece piece;
@@ -61,7 +64,8 @@ static void send_view(stride_session *session, uint32_t base, const struct view 
             break;
         if (!piece.direct)
             reorder(staging, &piece.wire, data, &piece.host);
-        const void *bytes = piece.direct ? data + piece.host.offset * type_info[view->type].size : staging;
+        const void *bytes =
+            piece.direct ? data + piece.host.offset * type_info[view->type].size : staging;
         if (whole)
             transfer_upload(session, base, view->type, piece.device.offset, bytes, piece.size);
         else
@@ -72,10 +76,13 @@ static void send_view(stride_session *session, uint32_t base, const struct view 
 
 static int check_data(const struct view *view, const void *data, struct error *err)
 {
-    return data || !view_count(view) ? 0 : fail(err, ERR(VALUE), "the data for shape %s is NULL", view_shape_text(view).text);
+    return data || !view_count(view)
+               ? 0
+               : fail(err, ERR(VALUE), "the data for shape %s is NULL", view_shape_text(view).text);
 }
 
-stride_array stride_upload(stride_session *session, const void *data, stride_type type, stride_list shape)
+stride_array stride_upload(stride_session *session, const void *data, stride_type type,
+                           stride_list shape)
 {
     struct view view;
     struct error err;
@@ -93,8 +100,8 @@ stride_array stride_upload(stride_session *session, const void *data, stride_typ
 static int check_write(const struct view *view, const void *data, size_t size, struct error *err)
 {
     if (size != (size_t)view_bytes(view))
-        return fail(err, ERR(VALUE), "%s %s takes %" PRId64 " bytes, not %zu", type_info[view->type].name,
-                    view_shape_text(view).text, view_bytes(view), size);
+        return fail(err, ERR(VALUE), "%s %s takes %" PRId64 " bytes, not %zu",
+                    type_info[view->type].name, view_shape_text(view).text, view_bytes(view), size);
     if (check_data(view, data, err))
         return err->status;
     return size ? overlap_check_self(view, err) : 0;

@@ -4,6 +4,8 @@
 #include "lib/array.h"
 
 /* Sends size bytes of a whole base, from element start on. The first piece replaces the base. */
-void transfer_upload(stride_session *session, uint32_t base, enum type type, int64_t start, const void *data, size_t size);
+void transfer_upload(stride_session *session, uint32_t base, enum type type, int64_t start,
+                     const void *data, size_t size);
 /* A Read if data is NULL, and otherwise a Write. */
-void transfer_request(stride_session *session, uint32_t base, const struct view *view, const void *data);
+void transfer_request(stride_session *session, uint32_t base, const struct view *view,
+                      const void *data);

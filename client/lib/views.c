@@ -36,7 +36,8 @@ static stride_array finish(struct derivation *d, bool made)
 {
     if (made && !view_check(&d->view, array_base_count(d->session, d->base), &d->err))
         return array_new(d->session, d->base, &d->view);
-    return array_failed(d->session, d->failure ? d->failure : session_raise(d->session, d->name, &d->err), d->base);
+    return array_failed(
+        d->session, d->failure ? d->failure : session_raise(d->session, d->name, &d->err), d->base);
 }
 
 static int index_by_text(struct view *view, const char *format, va_list args, struct error *err)
@@ -48,7 +49,8 @@ static int index_by_text(struct view *view, const char *format, va_list args, st
         return fail(err, ERR(VALUE), "the index is NULL");
     bool is_plain = !strchr(format, '%');
     if (!is_plain && (unsigned)vsnprintf(text, sizeof text, format, args) >= sizeof text)
-        return fail(err, ERR(RANGE), "the index is over the limit of %d characters", MAX_INDEX_TEXT - 1);
+        return fail(err, ERR(RANGE), "the index is over the limit of %d characters",
+                    MAX_INDEX_TEXT - 1);
     int rc = slice_parse(is_plain ? format : text, indices, &count, err);
     return rc ? rc : derive_index(view, indices, count, err);
 }
@@ -63,14 +65,17 @@ stride_array stride_at(stride_array x, const char *format, ...)
     return finish(&d, made);
 }
 
-static int index_by_slices(struct view *view, const stride_slice *slices, int count, struct error *err)
+static int index_by_slices(struct view *view, const stride_slice *slices, int count,
+                           struct error *err)
 {
-    _Static_assert((int)STRIDE_INTEGER == INDEX_INTEGER && (int)STRIDE_ELLIPSIS == INDEX_ELLIPSIS, "same kinds");
+    _Static_assert((int)STRIDE_INTEGER == INDEX_INTEGER && (int)STRIDE_ELLIPSIS == INDEX_ELLIPSIS,
+                   "same kinds");
     struct index indices[MAX_INDICES];
     if (count < 0 || count > MAX_INDICES)
         return fail(err, ERR(INDEX), "%d indices; there can be 0 to %d", count, MAX_INDICES);
     for (int i = 0; i < count; i++)
-        indices[i] = (struct index){(enum index_kind)slices[i].kind, slices[i].start, slices[i].stop, slices[i].step};
+        indices[i] = (struct index){(enum index_kind)slices[i].kind, slices[i].start,
+                                    slices[i].stop, slices[i].step};
     return derive_index(view, indices, count, err);
 }
 
@@ -83,13 +88,15 @@ stride_array stride_index(stride_array x, const stride_slice *slices, int count)
 stride_array stride_permute_dims(stride_array x, stride_list axes)
 {
     struct derivation d;
-    return finish(&d, begin(&d, x, "permute_dims") && !derive_permute(&d.view, axes.values, axes.count, &d.err));
+    return finish(&d, begin(&d, x, "permute_dims") &&
+                          !derive_permute(&d.view, axes.values, axes.count, &d.err));
 }
 
 static int transpose(struct view *view, struct error *err)
 {
     if (view->rank < 2)
-        return fail(err, ERR(VALUE), "shape %s has fewer than two axes", view_shape_text(view).text);
+        return fail(err, ERR(VALUE), "shape %s has fewer than two axes",
+                    view_shape_text(view).text);
     struct axis last = view->axes[view->rank - 1];
     view->axes[view->rank - 1] = view->axes[view->rank - 2];
     view->axes[view->rank - 2] = last;
@@ -117,7 +124,8 @@ stride_array stride_broadcast_to(stride_array x, stride_list shape)
 {
     struct derivation d;
     struct view wanted;
-    return finish(&d, begin(&d, x, "broadcast_to") && !values_view(&wanted, STRIDE_BOOL, &shape, &d.err) &&
+    return finish(&d, begin(&d, x, "broadcast_to") &&
+                          !values_view(&wanted, STRIDE_BOOL, &shape, &d.err) &&
                           !derive_broadcast(&d.view, &wanted, &d.err));
 }
 
@@ -126,7 +134,8 @@ static int expand(struct view *view, int64_t axis, struct error *err)
     struct index indices[MAX_RANK + 1];
     int place, rc = derive_axis(axis, view->rank + 1, &place, err);
     for (int k = 0; !rc && k <= place; k++)
-        indices[k] = (struct index){k < place ? INDEX_SLICE : INDEX_NEW_AXIS, INDEX_OPEN, INDEX_OPEN, INDEX_OPEN};
+        indices[k] = (struct index){k < place ? INDEX_SLICE : INDEX_NEW_AXIS, INDEX_OPEN,
+                                    INDEX_OPEN, INDEX_OPEN};
     return rc ? rc : derive_index(view, indices, place + 1, err);
 }
 
@@ -145,7 +154,8 @@ static int squeeze(struct view *view, const stride_list *axes, struct error *err
         if (view->axes[k].length == 1 || !(mask >> k & 1))
             continue;
         if (!values_all_axes(axes))
-            return fail(err, ERR(VALUE), "axis %d of shape %s is not of length 1", k, view_shape_text(view).text);
+            return fail(err, ERR(VALUE), "axis %d of shape %s is not of length 1", k,
+                        view_shape_text(view).text);
         mask &= ~(1U << k);
     }
     derive_drop_axes(view, mask);
@@ -161,16 +171,19 @@ stride_array stride_squeeze(stride_array x, stride_list axes)
 stride_array stride_sliding_windows(stride_array x, int64_t axis, int64_t length)
 {
     struct derivation d;
-    return finish(&d, begin(&d, x, "sliding_windows") && !derive_windows(&d.view, axis, length, &d.err));
+    return finish(&d, begin(&d, x, "sliding_windows") &&
+                          !derive_windows(&d.view, axis, length, &d.err));
 }
 
-static int set_strides(struct view *view, int64_t offset, const stride_list *shape, const stride_list *strides, struct error *err)
+static int set_strides(struct view *view, int64_t offset, const stride_list *shape,
+                       const stride_list *strides, struct error *err)
 {
     int64_t first = view->offset;
     if (values_view(view, (stride_type)view->type, shape, err))
         return err->status;
     if (strides->count != view->rank)
-        return fail(err, ERR(VALUE), "%d strides for shape %s", strides->count, view_shape_text(view).text);
+        return fail(err, ERR(VALUE), "%d strides for shape %s", strides->count,
+                    view_shape_text(view).text);
     if (__builtin_add_overflow(first, offset, &view->offset))
         return fail(err, ERR(RANGE), "the offset %" PRId64 " overflows", offset);
     for (int k = 0; k < view->rank; k++)
@@ -178,17 +191,20 @@ static int set_strides(struct view *view, int64_t offset, const stride_list *sha
     return 0;
 }
 
-stride_array stride_as_strided(stride_array x, int64_t offset, stride_list shape, stride_list strides)
+stride_array stride_as_strided(stride_array x, int64_t offset, stride_list shape,
+                               stride_list strides)
 {
     struct derivation d;
-    return finish(&d, begin(&d, x, "as_strided") && !set_strides(&d.view, offset, &shape, &strides, &d.err));
+    return finish(&d, begin(&d, x, "as_strided") &&
+                          !set_strides(&d.view, offset, &shape, &strides, &d.err));
 }
 
 stride_array stride_reshape(stride_array x, stride_list shape)
 {
     struct derivation d;
     struct view wanted;
-    if (!begin(&d, x, "reshape") || derive_new_shape(&d.view, shape.values, shape.count, &wanted, &d.err))
+    if (!begin(&d, x, "reshape") ||
+        derive_new_shape(&d.view, shape.values, shape.count, &wanted, &d.err))
         return finish(&d, false);
     if (derive_reshape(&d.view, &wanted))
         return array_new(d.session, d.base, &wanted);

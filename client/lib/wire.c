@@ -72,7 +72,8 @@ static int take_reply(struct wire *wire, const Stride__Reply *reply, struct erro
     }
     wire->payload = awaiting && !reply->error ? awaiting->on_reply(awaiting, reply) : NULL;
     if (!awaiting || (reply->payload && !wire->payload))
-        return fail(err, ERR(PROTOCOL), "the daemon sent a reply of %u bytes that was not asked for", reply->payload);
+        return fail(err, ERR(PROTOCOL),
+                    "the daemon sent a reply of %u bytes that was not asked for", reply->payload);
     if (reply->error && !awaiting->error.status)
         copy_error(reply->error, &awaiting->error);
     wire->payload_size = reply->payload;
@@ -104,16 +105,19 @@ static bool receive(stride_session *session, bool block)
     struct wire *wire = session->wire;
     struct error err;
     bool direct = wire->payload_size >= RECEIVE_SIZE;
-    void *room = direct ? wire->payload : session_needs(session, bytes_reserve(&wire->in, RECEIVE_SIZE));
+    void *room =
+        direct ? wire->payload : session_needs(session, bytes_reserve(&wire->in, RECEIVE_SIZE));
     if (session_death(session))
         return false;
-    ssize_t size = recv(session->fd, room, direct ? wire->payload_size : RECEIVE_SIZE, block ? 0 : MSG_DONTWAIT);
+    ssize_t size = recv(session->fd, room, direct ? wire->payload_size : RECEIVE_SIZE,
+                        block ? 0 : MSG_DONTWAIT);
     if (size < 0 && (errno == EINTR || errno == EAGAIN))
         return errno == EINTR;
 
     int rc = 0;
     if (size <= 0) {
-        rc = fail(&err, ERR(CONNECTION), "the daemon has gone (%s), and the session's arrays with it; its log may say why",
+        rc = fail(&err, ERR(CONNECTION),
+                  "the daemon has gone (%s), and the session's arrays with it; its log may say why",
                   size ? strerror(errno) : "it closed the connection");
     } else if (direct) {
         advance_payload(wire, (size_t)size);
@@ -194,5 +198,7 @@ stride_status wire_outcome(stride_session *session, struct awaiting *awaiting)
 {
     if (awaiting->replies)
         return session_show(session, &session->death);
-    return awaiting->error.status ? session_report(session, session_raise(session, NULL, &awaiting->error)) : STRIDE_OK;
+    return awaiting->error.status
+               ? session_report(session, session_raise(session, NULL, &awaiting->error))
+               : STRIDE_OK;
 }

@@ -6,7 +6,7 @@
 /* Waits for some replies in a row. It must live until it has them, or the session is dead. */
 struct awaiting {
     STAILQ_ENTRY(awaiting) link;
-    int64_t replies; /* still to come */
+    int64_t replies;    /* still to come */
     struct error error; /* the first among them; its status starts as 0 */
     /* Takes a reply that is no error. Returns where its payload goes; NULL if it has none or is not
      * the one expected. */

@@ -43,12 +43,13 @@ static int load_driver(struct error *err)
 {
     void *library = dlopen("libcuda.so.1", RTLD_NOW);
     if (!library)
-        return fail(err, ERR(DEVICE), "%s. To use an NVIDIA GPU, install its driver (nvidia-driver)",
-                    dlerror());
+        return fail(err, ERR(DEVICE),
+                    "%s. To use an NVIDIA GPU, install its driver (nvidia-driver)", dlerror());
     const char *missing = NULL;
     CUDA_FUNCTIONS(CUDA_RESOLVE)
     if (missing)
-        return fail(err, ERR(DEVICE), "libcuda.so.1 lacks %s. Install a newer NVIDIA driver", missing);
+        return fail(err, ERR(DEVICE), "libcuda.so.1 lacks %s. Install a newer NVIDIA driver",
+                    missing);
 
     CUresult code = api.cuInit(0);
     if (code == CUDA_STUB_LIBRARY)
@@ -70,8 +71,8 @@ static int attribute(CUdevice device, CUdevice_attribute which)
 
 static int choose_architecture(CUdevice device, int *out, struct error *err)
 {
-    return nvrtc_choose_architecture(10 * attribute(device, CUDA_MAJOR) + attribute(device, CUDA_MINOR),
-                                     out, err);
+    return nvrtc_choose_architecture(
+        10 * attribute(device, CUDA_MAJOR) + attribute(device, CUDA_MINOR), out, err);
 }
 
 static int describe(int ordinal, struct device_info *out, CUdevice *device, struct error *err)
@@ -191,12 +192,14 @@ static int cuda_launch(struct driver *driver, struct kernel *kernel, const struc
         int64_t first_group = launch_groups(launch, first);
         int64_t groups = launch_groups(launch, first + records) - first_group;
         if (groups > INT32_MAX)
-            return fail(err, ERR(RANGE), "a launch of %lld groups is over CUDA's limit", (long long)groups);
+            return fail(err, ERR(RANGE), "a launch of %lld groups is over CUDA's limit",
+                        (long long)groups);
         uint64_t table[MAX_ARGUMENT_BYTES / sizeof(uint64_t)];
-        memcpy(table, launch->table + (ptrdiff_t)first * launch->record_words, (size_t)records * record_size);
+        memcpy(table, launch->table + (ptrdiff_t)first * launch->record_words,
+               (size_t)records * record_size);
         void *arguments[] = {table, &first_group};
-        rc = CALL(err, cuLaunchKernel, kernel->function, (unsigned)groups, 1, 1, kernel->threads, 1, 1,
-                  0, driver->stream, arguments, NULL);
+        rc = CALL(err, cuLaunchKernel, kernel->function, (unsigned)groups, 1, 1, kernel->threads, 1,
+                  1, 0, driver->stream, arguments, NULL);
     }
     return rc;
 }

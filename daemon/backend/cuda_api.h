@@ -32,16 +32,16 @@ struct cuda_copy {
 };
 
 /* Our name, NVIDIA's, the value. */
-#define CUDA_CONSTANTS(X)                                            \
-    X(CUDA_OUT_OF_MEMORY, CUDA_ERROR_OUT_OF_MEMORY, 2)               \
-    X(CUDA_STUB_LIBRARY, CUDA_ERROR_STUB_LIBRARY, 34)                \
-    X(CUDA_NO_DEVICE, CUDA_ERROR_NO_DEVICE, 100)                     \
-    X(CUDA_UNITS, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 16)      \
-    X(CUDA_CACHE_SIZE, CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, 38)        \
-    X(CUDA_MAJOR, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75)  \
-    X(CUDA_MINOR, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76)  \
-    X(CUDA_ON_HOST, CU_MEMORYTYPE_HOST, 1)                           \
-    X(CUDA_ON_DEVICE, CU_MEMORYTYPE_DEVICE, 2)                       \
+#define CUDA_CONSTANTS(X)                                           \
+    X(CUDA_OUT_OF_MEMORY, CUDA_ERROR_OUT_OF_MEMORY, 2)              \
+    X(CUDA_STUB_LIBRARY, CUDA_ERROR_STUB_LIBRARY, 34)               \
+    X(CUDA_NO_DEVICE, CUDA_ERROR_NO_DEVICE, 100)                    \
+    X(CUDA_UNITS, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 16)     \
+    X(CUDA_CACHE_SIZE, CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, 38)       \
+    X(CUDA_MAJOR, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75) \
+    X(CUDA_MINOR, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76) \
+    X(CUDA_ON_HOST, CU_MEMORYTYPE_HOST, 1)                          \
+    X(CUDA_ON_DEVICE, CU_MEMORYTYPE_DEVICE, 2)                      \
     X(CUDA_NON_BLOCKING, CU_STREAM_NON_BLOCKING, 1)
 
 #define CUDA_CONSTANT(ours, theirs, value) ours = (value),
@@ -104,6 +104,6 @@ struct nvrtc_api {
 };
 
 /* Fills a member of `api` from `library`, or names it in `missing`. */
-#define CUDA_RESOLVE(name, ...)                                 \
-    api.name = (__typeof__(api.name))dlsym(library, #name);     \
+#define CUDA_RESOLVE(name, ...)                             \
+    api.name = (__typeof__(api.name))dlsym(library, #name); \
     missing = api.name ? missing : #name;

@@ -29,7 +29,8 @@ static void *open_library(int major)
 int nvrtc_load(int newest_major, struct error *err)
 {
     if (newest_major < OLDEST_MAJOR)
-        return fail(err, ERR(DEVICE), "the NVIDIA driver is for CUDA %d. Install one for CUDA %d or later",
+        return fail(err, ERR(DEVICE),
+                    "the NVIDIA driver is for CUDA %d. Install one for CUDA %d or later",
                     newest_major, OLDEST_MAJOR);
     void *library = NULL;
     for (int major = newest_major; !library && major >= OLDEST_MAJOR; major--)
@@ -37,7 +38,8 @@ int nvrtc_load(int newest_major, struct error *err)
     if (!library)
         return fail(err, ERR(DEVICE),
                     "NVRTC (libnvrtc.so.%d) was not found. Install NVIDIA's cuda-nvrtc package, or "
-                    "name its folder in LD_LIBRARY_PATH or its toolkit in CUDA_HOME", newest_major);
+                    "name its folder in LD_LIBRARY_PATH or its toolkit in CUDA_HOME",
+                    newest_major);
     const char *missing = NULL;
     NVRTC_FUNCTIONS(CUDA_RESOLVE)
     return missing ? fail(err, ERR(DEVICE), "NVRTC lacks %s. Install a newer one", missing) : 0;

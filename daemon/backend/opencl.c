@@ -26,15 +26,18 @@ static int check(cl_int code, const char *call, struct error *err)
     if (code == CL_SUCCESS)
         return 0;
     bool memory = code == CL_MEM_OBJECT_ALLOCATION_FAILURE || code == CL_OUT_OF_HOST_MEMORY;
-    return fail(err, memory ? ERR(MEMORY) : ERR(DEVICE), "%s failed with OpenCL error %d", call, code);
+    return fail(err, memory ? ERR(MEMORY) : ERR(DEVICE), "%s failed with OpenCL error %d", call,
+                code);
 }
 
 #define CALL(err, function, ...) check(function(__VA_ARGS__), #function, (err))
-#define QUERY(device, name, variable) clGetDeviceInfo((device), (name), sizeof(variable), &(variable), NULL)
+#define QUERY(device, name, variable) \
+    clGetDeviceInfo((device), (name), sizeof(variable), &(variable), NULL)
 
 static void *pointer(uint64_t address)
 {
-    return (void *)(uintptr_t)address; /* NOLINT(performance-no-int-to-ptr): SVM addresses are pointers */
+    return (void *)(uintptr_t)
+        address; /* NOLINT(performance-no-int-to-ptr): SVM addresses are pointers */
 }
 
 static int enumerate(cl_device_id *devices, int capacity)
@@ -45,7 +48,8 @@ static int enumerate(cl_device_id *devices, int capacity)
     clGetPlatformIDs(MAX_PLATFORMS, platforms, &platform_count);
     for (cl_uint p = 0; p < platform_count && p < MAX_PLATFORMS && count < capacity; p++) {
         cl_uint found = 0, room = (cl_uint)(capacity - count);
-        if (clGetDeviceIDs(platforms[p], CL_DEVICE_TYPE_ALL, room, devices + count, &found) == CL_SUCCESS)
+        if (clGetDeviceIDs(platforms[p], CL_DEVICE_TYPE_ALL, room, devices + count, &found) ==
+            CL_SUCCESS)
             count += (int)(found < room ? found : room);
     }
     return count;
@@ -60,12 +64,12 @@ static const char *find_lack(cl_device_id device)
     QUERY(device, CL_DEVICE_SINGLE_FP_CONFIG, singles);
     QUERY(device, CL_DEVICE_DOUBLE_FP_CONFIG, doubles);
     QUERY(device, CL_DEVICE_COMPILER_AVAILABLE, compiler);
-    return !compiler                                         ? "a compiler"
-           : !(svm & CL_DEVICE_SVM_COARSE_GRAIN_BUFFER)      ? "shared virtual memory (OpenCL 2.0)"
-           : !doubles                                        ? "float64"
+    return !compiler                                          ? "a compiler"
+           : !(svm & CL_DEVICE_SVM_COARSE_GRAIN_BUFFER)       ? "shared virtual memory (OpenCL 2.0)"
+           : !doubles                                         ? "float64"
            : !(singles & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) ? "correctly rounded float32 division"
-           : !(singles & CL_FP_DENORM)                       ? "float32 subnormals"
-                                                             : NULL;
+           : !(singles & CL_FP_DENORM)                        ? "float32 subnormals"
+                                                              : NULL;
 }
 
 static cl_device_type type_of(cl_device_id device)
@@ -97,7 +101,9 @@ static int opencl_list(struct device_info *out, int capacity, struct error *prob
         const char *lack = find_lack(devices[i]);
         if (lack)
             (void)snprintf(out[i].problem, sizeof out[i].problem,
-                           "its OpenCL driver lacks %s. Install a newer one, or pocl-opencl-icd to use the CPU", lack);
+                           "its OpenCL driver lacks %s. Install a newer one, or pocl-opencl-icd to "
+                           "use the CPU",
+                           lack);
     }
     return count;
 }
@@ -124,9 +130,11 @@ static int opencl_open(int ordinal, struct driver **out, struct error *err)
     driver->is_cpu = type_of(driver->device) & CL_DEVICE_TYPE_CPU;
     driver->context = clCreateContext(NULL, 1, &driver->device, NULL, NULL, &code);
     if (code == CL_SUCCESS)
-        driver->queue = clCreateCommandQueueWithProperties(driver->context, driver->device, NULL, &code);
+        driver->queue =
+            clCreateCommandQueueWithProperties(driver->context, driver->device, NULL, &code);
     if (code == CL_SUCCESS)
-        driver->warm_up = clCreateCommandQueueWithProperties(driver->context, driver->device, NULL, &code);
+        driver->warm_up =
+            clCreateCommandQueueWithProperties(driver->context, driver->device, NULL, &code);
     if (code != CL_SUCCESS) {
         opencl_close(driver);
         return check(code, "opening the device", err);
@@ -144,7 +152,8 @@ static int opencl_allocate(struct driver *driver, struct memory *memory, struct 
     /* Huge pages take far fewer faults and TLB entries. The kernel is free to refuse. */
     size_t skipped = -memory->address % HUGE_PAGE;
     if (driver->is_cpu && memory->size >= skipped + HUGE_PAGE)
-        (void)madvise(start + skipped, (memory->size - skipped) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+        (void)madvise(start + skipped, (memory->size - skipped) / HUGE_PAGE * HUGE_PAGE,
+                      MADV_HUGEPAGE);
     return 0;
 }
 
@@ -229,7 +238,8 @@ static int opencl_launch(struct driver *driver, struct kernel *kernel, const str
                                   launch->table, &code);
     if (code != CL_SUCCESS)
         return check(code, "clCreateBuffer", err);
-    rc = enqueue(driver->queue, kernel, table, 0, (size_t)launch_groups(launch, launch->record_count), err);
+    rc = enqueue(driver->queue, kernel, table, 0,
+                 (size_t)launch_groups(launch, launch->record_count), err);
     clReleaseMemObject(table);
     return rc;
 }
@@ -243,12 +253,13 @@ static int copy_pitched(struct driver *driver, const struct memory *memory, cons
                                    memory->size, pointer(memory->address), &code);
     if (code != CL_SUCCESS)
         return check(code, "clCreateBuffer", err);
-    const size_t origin[] = {rows->offset, 0, 0}, start[] = {0, 0, 0}, region[] = {rows->width, rows->rows, 1};
+    const size_t origin[] = {rows->offset, 0, 0}, start[] = {0, 0, 0},
+                 region[] = {rows->width, rows->rows, 1};
     int rc = rows->to_device
-                 ? CALL(err, clEnqueueWriteBufferRect, driver->queue, buffer, CL_FALSE, origin, start,
-                        region, rows->pitch, 0, rows->width, 0, rows->host, 0, NULL, NULL)
-                 : CALL(err, clEnqueueReadBufferRect, driver->queue, buffer, CL_FALSE, origin, start,
-                        region, rows->pitch, 0, rows->width, 0, rows->host, 0, NULL, NULL);
+                 ? CALL(err, clEnqueueWriteBufferRect, driver->queue, buffer, CL_FALSE, origin,
+                        start, region, rows->pitch, 0, rows->width, 0, rows->host, 0, NULL, NULL)
+                 : CALL(err, clEnqueueReadBufferRect, driver->queue, buffer, CL_FALSE, origin,
+                        start, region, rows->pitch, 0, rows->width, 0, rows->host, 0, NULL, NULL);
     clReleaseMemObject(buffer);
     return rc;
 }
@@ -259,8 +270,9 @@ static int opencl_copy(struct driver *driver, const struct memory *memory, const
     if (rows->rows > 1)
         return copy_pitched(driver, memory, rows, err);
     void *device = pointer(memory->address + rows->offset);
-    return CALL(err, clEnqueueSVMMemcpy, driver->queue, CL_FALSE, rows->to_device ? device : rows->host,
-                rows->to_device ? rows->host : device, rows->width, 0, NULL, NULL);
+    return CALL(err, clEnqueueSVMMemcpy, driver->queue, CL_FALSE,
+                rows->to_device ? device : rows->host, rows->to_device ? rows->host : device,
+                rows->width, 0, NULL, NULL);
 }
 
 static void CL_CALLBACK on_marker(cl_event event, cl_int status, void *argument)

@@ -15,7 +15,8 @@ void batch_free(struct batch *batch)
     free(batch);
 }
 
-struct step *batch_add_step(struct batch *batch, enum step_kind kind, const char *name, int max_uses)
+struct step *batch_add_step(struct batch *batch, enum step_kind kind, const char *name,
+                            int max_uses)
 {
     struct step *step = ARENA_NEW(&batch->arena, struct step);
     step->kind = kind;
@@ -38,7 +39,11 @@ struct step *batch_add_copy(struct batch *batch, enum step_kind kind, const char
 {
     struct step *step = batch_add_step(batch, kind, name, 2);
     bool whole = size == buffer_bytes(buffer);
-    step_add_use(step, buffer, kind == STEP_COPY_IN ? USE_WRITE : size ? USE_READ : USE_MARK, whole);
+    step_add_use(step, buffer,
+                 kind == STEP_COPY_IN ? USE_WRITE
+                 : size               ? USE_READ
+                                      : USE_MARK,
+                 whole);
     step->copy = (struct copy){host, 0, size, 1, size, 1, size};
     return step;
 }

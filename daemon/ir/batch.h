@@ -124,7 +124,8 @@ STAILQ_HEAD(batches, batch);
 
 static inline int64_t launch_groups(const struct launch *launch, int records)
 {
-    return records ? (int64_t)launch->table[(size_t)(records - 1) * (size_t)launch->record_words] : 0;
+    return records ? (int64_t)launch->table[(size_t)(records - 1) * (size_t)launch->record_words]
+                   : 0;
 }
 
 /* NULL if there is none. */
@@ -140,7 +141,8 @@ struct batch *batch_new(void);
 /* The queue has destroyed the freed buffers by the time that it hands a batch back. */
 void batch_free(struct batch *batch);
 /* Appends a step with room for max_uses uses. */
-struct step *batch_add_step(struct batch *batch, enum step_kind kind, const char *name, int max_uses);
+struct step *batch_add_step(struct batch *batch, enum step_kind kind, const char *name,
+                            int max_uses);
 /* Returns the use's number. */
 int step_add_use(struct step *step, struct buffer *buffer, enum use_kind kind, bool whole);
 /* Appends a copy of the host's bytes to or from the start of a buffer. */

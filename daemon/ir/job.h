@@ -51,7 +51,8 @@ struct output {
     const struct instruction *instruction;
     struct access access;
     struct term *value;
-    /* The job may read the buffer's old contents anywhere, since this output can take new memory. */
+    /* The job may read the buffer's old contents anywhere, since this output can take new memory.
+     */
     bool renewable;
 };
 

@@ -66,10 +66,12 @@ static int allocate(struct pool *pool, uint64_t wanted, struct memory *memory, s
     if (pool->used + memory->size > info->memory_limit)
         return fail(err, ERR(MEMORY),
                     "no room for %" PRIu64 " bytes on %s, where arrays hold %" PRIu64
-                    " of the limit of %" PRIu64, wanted, info->id, pool->used, info->memory_limit);
+                    " of the limit of %" PRIu64,
+                    wanted, info->id, pool->used, info->memory_limit);
     if (memory->size > info->largest_block)
-        return fail(err, ERR(MEMORY), "%" PRIu64 " bytes are over the limit of %" PRIu64
-                    " for one array on %s", wanted, info->largest_block, info->id);
+        return fail(err, ERR(MEMORY),
+                    "%" PRIu64 " bytes are over the limit of %" PRIu64 " for one array on %s",
+                    wanted, info->largest_block, info->id);
     if (pool->used + pool->idle + memory->size > info->memory_limit ||
         (pool->idle > pool->peak && pool->idle > IDLE_ALLOWANCE))
         flush(pool);
@@ -81,7 +83,9 @@ static int allocate(struct pool *pool, uint64_t wanted, struct memory *memory, s
         rc = pool->device->backend->allocate(pool->driver, memory, err);
     }
     if (rc == ERR(MEMORY))
-        return fail(err, rc, "the driver has no room for %" PRIu64 " bytes on %s, where arrays hold %" PRIu64,
+        return fail(err, rc,
+                    "the driver has no room for %" PRIu64
+                    " bytes on %s, where arrays hold %" PRIu64,
                     wanted, info->id, pool->used);
     return rc;
 }

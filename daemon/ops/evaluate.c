@@ -30,7 +30,8 @@ static bool is_staged(const struct writer *writer, int n)
 static bool is_repeated(const struct writer *writer, int n)
 {
     enum node_kind kind = writer->formula->nodes[n].kind;
-    return kind == NODE_SCALAR || kind == NODE_INDEX || (kind == NODE_LOAD && !writer->formula->gpu);
+    return kind == NODE_SCALAR || kind == NODE_INDEX ||
+           (kind == NODE_LOAD && !writer->formula->gpu);
 }
 
 /* A staged function runs as early as it can, and any other node as late. */
@@ -41,7 +42,8 @@ static void place_nodes(struct writer *writer)
     writer->last_loop = formula->gpu;
     for (int n = 0; n < formula->node_count; n++) {
         for (int i = 0; i < formula->nodes[n].argument_count; i++)
-            places[n].loop = (int)max_i64(places[n].loop, places[formula->nodes[n].arguments[i]].loop);
+            places[n].loop =
+                (int)max_i64(places[n].loop, places[formula->nodes[n].arguments[i]].loop);
         places[n].loop += is_staged(writer, n);
         writer->last_loop = (int)max_i64(writer->last_loop, places[n].loop);
     }
@@ -52,7 +54,8 @@ static void place_nodes(struct writer *writer)
     for (int pass = 0; pass < 2; pass++)
         for (int n = formula->node_count - 1; n >= 0; n--)
             for (int i = 0; i < formula->nodes[n].argument_count; i++) {
-                int argument = formula->nodes[n].arguments[i], due = places[n].loop - is_staged(writer, n);
+                int argument = formula->nodes[n].arguments[i],
+                    due = places[n].loop - is_staged(writer, n);
                 if (!pass)
                     places[argument].loop = (int)min_i64(places[argument].loop, due);
                 else if (is_staged(writer, n) || is_staged(writer, argument) ||
@@ -64,15 +67,20 @@ static void place_nodes(struct writer *writer)
 static void write_scalar(FILE *out, enum type type, int word)
 {
     if (type == TYPE_C128)
-        (void)fprintf(out, "make_c128(bits_to_f64(job->word[%d]), bits_to_f64(job->word[%d]))", word, word + 1);
+        (void)fprintf(out, "make_c128(bits_to_f64(job->word[%d]), bits_to_f64(job->word[%d]))",
+                      word, word + 1);
     else if (type == TYPE_C64)
-        (void)fprintf(out, "make_c64(bits_to_f32((u32)job->word[%d]), bits_to_f32((u32)(job->word[%d] >> 32)))", word, word);
+        (void)fprintf(
+            out,
+            "make_c64(bits_to_f32((u32)job->word[%d]), bits_to_f32((u32)(job->word[%d] >> 32)))",
+            word, word);
     else if (type == TYPE_F64)
         (void)fprintf(out, "bits_to_f64(job->word[%d])", word);
     else if (type == TYPE_F32)
         (void)fprintf(out, "bits_to_f32((u32)job->word[%d])", word);
     else
-        (void)fprintf(out, "load_%s((stored_%s)job->word[%d])", type_info[type].code, type_info[type].code, word);
+        (void)fprintf(out, "load_%s((stored_%s)job->word[%d])", type_info[type].code,
+                      type_info[type].code, word);
 }
 
 /* What the loops need from the record is read first: for all that the compiler knows, a store
@@ -89,7 +97,8 @@ static void write_declarations(const struct writer *writer, int n)
     } else if (node->kind == NODE_INDEX) {
         (void)fprintf(out, "    const i64 p%d = (i64)job->word[%d];\n", n, node->slot);
     } else if (node->kind == NODE_STORE || (node->kind == NODE_LOAD && !node->tiled)) {
-        (void)fprintf(out, "    GLOBAL stored_%s *const p%d = OPERAND(%s, %d);\n", type, n, type, node->slot);
+        (void)fprintf(out, "    GLOBAL stored_%s *const p%d = OPERAND(%s, %d);\n", type, n, type,
+                      node->slot);
     }
     if (writer->places[n].kept)
         (void)fprintf(out, "    KEEP(%s, kept%d);\n", type, n);
@@ -136,12 +145,15 @@ static void write_node(const struct writer *writer, int n, int loop)
     int value = node->arguments[0];
     FILE *out = writer->out;
     if (node->kind == NODE_STORE) {
-        (void)fprintf(out, "        if (LIVE(l))\n            p%d[OFFSET(%d, l)] = store_%s(v%d);\n", n,
+        (void)fprintf(out,
+                      "        if (LIVE(l))\n            p%d[OFFSET(%d, l)] = store_%s(v%d);\n", n,
                       node->walk, type_info[node->type].code, value);
     } else if (node->kind == NODE_CHECK) {
         (void)fprintf(out, "        CHECK(l, v%d < 0, v%d);\n", value, value);
     } else if (node->kind == NODE_EMIT) {
-        (void)fprintf(out, node->argument_count > 1 ? "        EMIT(l, v%d, v%d);\n" : "        EMIT(l, v%d, 0);\n",
+        (void)fprintf(out,
+                      node->argument_count > 1 ? "        EMIT(l, v%d, v%d);\n"
+                                               : "        EMIT(l, v%d, 0);\n",
                       value, node->arguments[1]);
     } else if (writer->places[n].kept || !is_repeated(writer, n)) {
         declare(writer, n, loop);
@@ -180,9 +192,12 @@ static void write_loop(const struct writer *writer, int loop)
 
 void evaluate_define(FILE *out, const struct formula *formula)
 {
-    struct writer writer = {out, formula, must(calloc(formula->node_count, sizeof(struct placing))), 0};
+    struct writer writer = {out, formula, must(calloc(formula->node_count, sizeof(struct placing))),
+                            0};
     place_nodes(&writer);
-    (void)fputs("\nDEVICE void evaluate(JOB job, const struct lanes *at, struct context *context)\n{\n", out);
+    (void)fputs(
+        "\nDEVICE void evaluate(JOB job, const struct lanes *at, struct context *context)\n{\n",
+        out);
     for (int n = 0; n < formula->node_count; n++)
         write_declarations(&writer, n);
     for (int loop = 0; loop <= writer.last_loop; loop++)

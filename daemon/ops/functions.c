@@ -32,11 +32,14 @@ static void write_saturation(FILE *out, const char *from, enum type to)
     const char *code = type_info[to].code;
     int bits = 8 * type_info[to].size;
     if (type_info[to].kind == KIND_UNSIGNED)
-        (void)fprintf(out, "%s >= 0x1p%df ? (%s)-1 : %s > 0 ? (%s)%s : 0", from, bits, code, from, code, from);
+        (void)fprintf(out, "%s >= 0x1p%df ? (%s)-1 : %s > 0 ? (%s)%s : 0", from, bits, code, from,
+                      code, from);
     else
         (void)fprintf(out,
-                      "%s >= 0x1p%df ? (%s)((u64)-1 >> %d) : %s >= -0x1p%df ? (%s)%s : %s < 0 ? (%s)((u64)1 << %d) : 0",
-                      from, bits - 1, code, 65 - bits, from, bits - 1, code, from, from, code, bits - 1);
+                      "%s >= 0x1p%df ? (%s)((u64)-1 >> %d) : %s >= -0x1p%df ? (%s)%s : %s < 0 ? "
+                      "(%s)((u64)1 << %d) : 0",
+                      from, bits - 1, code, 65 - bits, from, bits - 1, code, from, from, code,
+                      bits - 1);
 }
 
 static void write_cast(FILE *out, enum type from, enum type to)
@@ -51,7 +54,9 @@ static void write_cast(FILE *out, enum type from, enum type to)
     else if (type_info[to].kind == KIND_COMPLEX)
         (void)fprintf(out, "make_%s((%s)%s, (%s)%s)", code, part, real, part, imaginary);
     else if (to == TYPE_F16)
-        (void)fprintf(out, type_component(from) == TYPE_F64 ? "round_half_f64(%s)" : "round_half((f32)%s)", real);
+        (void)fprintf(
+            out, type_component(from) == TYPE_F64 ? "round_half_f64(%s)" : "round_half((f32)%s)",
+            real);
     else if (type_is_integer(to) && type_is_inexact(from))
         write_saturation(out, real, to);
     else
@@ -63,7 +68,8 @@ static void define_staged(FILE *out, const struct formula *formula, const struct
     (void)fputs("OUT_OF_LINE void ", out);
     functions_name(out, formula, node);
     (void)fprintf(out, "(T *first, T *second, T *out, i64 count)\n{\n    STAGE(%s, %s, %s);\n}\n",
-                  node->type == TYPE_F64 ? "f64" : "f32", op_expression(op_find(node->code), node->type),
+                  node->type == TYPE_F64 ? "f64" : "f32",
+                  op_expression(op_find(node->code), node->type),
                   node->type == TYPE_F16 ? "round_half" : "(T)");
 }
 
@@ -74,25 +80,28 @@ static void define_plain(FILE *out, const struct formula *formula, const struct 
     (void)fprintf(out, "DEVICE %s ", type_info[node->type].code);
     functions_name(out, formula, node);
     for (int i = 0; i < node->argument_count; i++)
-        (void)fprintf(out, "%s%s %c", i ? ", " : "(", type_info[argument_type(formula, node, i)].code, 'a' + i);
+        (void)fprintf(out, "%s%s %c", i ? ", " : "(",
+                      type_info[argument_type(formula, node, i)].code, 'a' + i);
     (void)fputs(")\n{\n", out);
 
     /* C compares int64 with uint64 as uint64, so a negative side is settled first. */
     if (op->promotion == PROMOTE_COMPARE && first != type)
-        (void)fprintf(out, "    if (%c < 0)\n        a = %d, b = %d;\n", first == TYPE_I64 ? 'a' : 'b',
-                      first == TYPE_U64, first == TYPE_I64);
+        (void)fprintf(out, "    if (%c < 0)\n        a = %d, b = %d;\n",
+                      first == TYPE_I64 ? 'a' : 'b', first == TYPE_U64, first == TYPE_I64);
     (void)fputs("    return ", out);
     if (node->code == OP(ASTYPE))
         write_cast(out, type, node->type);
     else
-        (void)fprintf(out, node->type == TYPE_F16 ? "round_half(%s)" : "%s", op_expression(op, type));
+        (void)fprintf(out, node->type == TYPE_F16 ? "round_half(%s)" : "%s",
+                      op_expression(op, type));
     (void)fputs(";\n}\n", out);
 }
 
 static bool is_first_of_its_kind(const struct formula *formula, const struct node *node)
 {
     for (const struct node *earlier = formula->nodes; earlier < node; earlier++)
-        if (earlier->kind == NODE_APPLY && earlier->code == node->code && earlier->type == node->type &&
+        if (earlier->kind == NODE_APPLY && earlier->code == node->code &&
+            earlier->type == node->type &&
             argument_type(formula, earlier, 0) == argument_type(formula, node, 0) &&
             formula_working_type(formula, earlier) == formula_working_type(formula, node))
             return false;
@@ -103,10 +112,14 @@ static void define_for_type(FILE *out, const struct formula *formula, enum type 
 {
     render_type_macros(out, type);
     if (type != TYPE_BOOL)
-        (void)fputs(type_is_integer(type) ? integer_h : type_info[type].kind == KIND_REAL ? real_h : complex_h, out);
+        (void)fputs(type_is_integer(type)               ? integer_h
+                    : type_info[type].kind == KIND_REAL ? real_h
+                                                        : complex_h,
+                    out);
     if (analytic && type == TYPE_C128)
         (void)fputs(analytic_h, out);
-    for (const struct node *node = formula->nodes; node < formula->nodes + formula->node_count; node++)
+    for (const struct node *node = formula->nodes; node < formula->nodes + formula->node_count;
+         node++)
         if (node->kind == NODE_APPLY && formula_working_type(formula, node) == type &&
             is_first_of_its_kind(formula, node))
             (functions_is_staged(formula, node) ? define_staged : define_plain)(out, formula, node);
@@ -115,7 +128,8 @@ static void define_for_type(FILE *out, const struct formula *formula, enum type 
 void functions_define(FILE *out, const struct formula *formula)
 {
     bool used[TYPE_COUNT] = {false}, analytic = false, staged = false;
-    for (const struct node *node = formula->nodes; node < formula->nodes + formula->node_count; node++) {
+    for (const struct node *node = formula->nodes; node < formula->nodes + formula->node_count;
+         node++) {
         if (node->kind != NODE_APPLY && node->kind != NODE_EMIT)
             continue;
         enum type type = node->kind == NODE_EMIT ? node->type : formula_working_type(formula, node);

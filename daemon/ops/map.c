@@ -31,9 +31,11 @@ static char *render_map(const void *recipe)
         (void)fprintf(out, "#define CARRIED u%d\n", 8 * formula->carried);
     if (formula->tile) {
         (void)fprintf(out, "#define TILE %d\n#define TILED(X)", formula->tile);
-        for (const struct node *node = formula->nodes; node < formula->nodes + formula->node_count; node++)
+        for (const struct node *node = formula->nodes; node < formula->nodes + formula->node_count;
+             node++)
             if (node->tiled)
-                (void)fprintf(out, " X(%s, %d, %d)", type_info[node->type].code, node->slot, node->walk);
+                (void)fprintf(out, " X(%s, %d, %d)", type_info[node->type].code, node->slot,
+                              node->walk);
         (void)fputs("\n", out);
     }
     (void)fputs(map_h, out);
@@ -76,17 +78,19 @@ static void choose_tiles(struct formula *formula, struct space *space)
 static int64_t element_cost(const struct formula *formula)
 {
     int64_t cost = formula->node_count;
-    for (const struct node *node = formula->nodes; node < formula->nodes + formula->node_count; node++)
+    for (const struct node *node = formula->nodes; node < formula->nodes + formula->node_count;
+         node++)
         cost += node->kind == NODE_APPLY ? op_find(node->code)->cost : 0;
     return cost;
 }
 
-static struct map_plan choose_plan(const struct formula *formula, const struct view *shape, int units)
+static struct map_plan choose_plan(const struct formula *formula, const struct view *shape,
+                                   int units)
 {
     struct map_plan plan = {.count = 1};
     for (int k = 0; k < shape->rank; k++)
-        plan.count *=
-            ceil_div(shape->axes[k].length, formula->tile && k >= shape->rank - 2 ? formula->tile : 1);
+        plan.count *= ceil_div(shape->axes[k].length,
+                               formula->tile && k >= shape->rank - 2 ? formula->tile : 1);
     if (formula->gpu) {
         plan.chunk = formula->tile ? 1 : GROUP_THREADS * formula->lanes;
         return plan;
@@ -116,14 +120,15 @@ static void launch_map(struct job *job, const struct lowering *lowering, struct 
         choose_tiles(formula, &space);
     space_describe(&space, formula);
     if (formula->gpu)
-        formula->lanes = (uint8_t)min_i64(record_gpu_lanes(formula),
-                                          formula->tile ? formula->tile * formula->tile / GROUP_THREADS : UINT8_MAX);
+        formula->lanes = (uint8_t)min_i64(
+            record_gpu_lanes(formula),
+            formula->tile ? formula->tile * formula->tile / GROUP_THREADS : UINT8_MAX);
 
     struct launch *launch = &flat.step->launch;
     struct map_plan plan = choose_plan(formula, space_shape(&space), lowering->units);
     record_begin(launch, &lowering->batch->arena, formula, render_map, sizeof plan, 1 + carries);
-    struct record record =
-        record_add(launch, &plan, sizeof plan, space_shape(&space), ceil_div(plan.count, plan.chunk));
+    struct record record = record_add(launch, &plan, sizeof plan, space_shape(&space),
+                                      ceil_div(plan.count, plan.chunk));
     record_fill(&record, &flat, &space);
     if (status)
         record_address(&record, &((struct map_plan *)record.plan)->status,
@@ -142,10 +147,11 @@ static void lower_checked_map(struct job *job, const struct lowering *lowering)
     struct batch *batch = lowering->batch;
     const char *name = job->root->name;
     struct buffer *status = batch_add_scratch(batch, TYPE_I64, 1);
-    batch_add_copy(batch, STEP_COPY_IN, name, status, ARENA_NEW(&batch->arena, int64_t), sizeof(int64_t));
+    batch_add_copy(batch, STEP_COPY_IN, name, status, ARENA_NEW(&batch->arena, int64_t),
+                   sizeof(int64_t));
     launch_map(job, lowering, status);
-    struct step *check =
-        batch_add_copy(batch, STEP_CHECK, name, status, ARENA_NEW(&batch->arena, int64_t), sizeof(int64_t));
+    struct step *check = batch_add_copy(batch, STEP_CHECK, name, status,
+                                        ARENA_NEW(&batch->arena, int64_t), sizeof(int64_t));
     step_add_use(check, job->root->target, USE_MARK, false);
     check->complaint = "integers cannot be raised to the negative power";
 }

@@ -25,13 +25,16 @@ static void define_extremes(FILE *out, enum type type)
     const struct type_info *info = &type_info[type];
     if (info->kind == KIND_COMPLEX)
         (void)fputs("#define LOWEST F(make)(-INFINITE, -INFINITE)\n"
-                    "#define HIGHEST F(make)(INFINITE, INFINITE)\n", out);
+                    "#define HIGHEST F(make)(INFINITE, INFINITE)\n",
+                    out);
     else if (info->kind == KIND_REAL)
         (void)fputs("#define LOWEST (-INFINITE)\n#define HIGHEST INFINITE\n", out);
     else if (info->kind == KIND_SIGNED)
-        (void)fputs("#define LOWEST ((T)((W)1 << (BITS - 1)))\n#define HIGHEST ((T)~LOWEST)\n", out);
+        (void)fputs("#define LOWEST ((T)((W)1 << (BITS - 1)))\n#define HIGHEST ((T)~LOWEST)\n",
+                    out);
     else
-        (void)fprintf(out, "#define LOWEST 0\n#define HIGHEST ((T)%d)\n", type == TYPE_BOOL ? 1 : -1);
+        (void)fprintf(out, "#define LOWEST 0\n#define HIGHEST ((T)%d)\n",
+                      type == TYPE_BOOL ? 1 : -1);
 }
 
 static char *render_reduce(const void *recipe)
@@ -56,7 +59,8 @@ static char *render_reduce(const void *recipe)
 
 /* Sets the plan's sizes and direction, and lists the axes in running order: the reduced ones as
  * they lie in the operand, and the others as they lie in the result. */
-static void choose_order(const struct instruction *root, bool gpu, struct reduce_plan *plan, int *order)
+static void choose_order(const struct instruction *root, bool gpu, struct reduce_plan *plan,
+                         int *order)
 {
     const struct view *operand = &root->sources[0].view;
     int in_operand[MAX_RANK], in_result[MAX_RANK], rank = operand->rank, placed = 0;
@@ -91,7 +95,8 @@ static int64_t power_below(int64_t value)
 
 static void split_length(struct reduce_plan *plan, int64_t chunks)
 {
-    plan->chunk = round_up(ceil_div(plan->length, plan->combines ? 1 : max_i64(chunks, 1)), plan->team);
+    plan->chunk =
+        round_up(ceil_div(plan->length, plan->combines ? 1 : max_i64(chunks, 1)), plan->team);
     plan->chunks = ceil_div(plan->length, plan->chunk);
 }
 
@@ -101,7 +106,8 @@ static void shape_for_gpu(struct reduce_plan *plan, int units)
     plan->team = min_i64(power_above(ceil_div(plan->length, 8)), GROUP_THREADS);
     if (!plan->along) {
         int64_t width = clamp_i64(power_above(plan->outputs / groups), WARP, GROUP_THREADS);
-        plan->team = min_i64(plan->team, GROUP_THREADS / min_i64(width, power_above(plan->outputs)));
+        plan->team =
+            min_i64(plan->team, GROUP_THREADS / min_i64(width, power_above(plan->outputs)));
     }
     plan->width = GROUP_THREADS / plan->team;
     split_length(plan, min_i64(groups / ceil_div(plan->outputs, plan->width),
@@ -114,7 +120,8 @@ static void shape_for_cpu(struct reduce_plan *plan, int units)
                                (int64_t)units * CPU_GROUPS_PER_UNIT);
     plan->width = ceil_div(plan->outputs, groups);
     if (plan->along) {
-        plan->team = power_below(clamp_i64(plan->length / 8, min_i64(plan->length, 32), CPU_TEAM_STATES));
+        plan->team =
+            power_below(clamp_i64(plan->length / 8, min_i64(plan->length, 32), CPU_TEAM_STATES));
     } else {
         plan->width = min_i64(round_up(plan->width, REDUCE_LANES), plan->outputs);
         plan->team = power_below(clamp_i64(CPU_TEAM_STATES / plan->outputs, 1, plan->length));
@@ -170,8 +177,8 @@ static void lower_reduce(struct job *job, const struct lowering *lowering)
     struct reduce_plan *written = record.plan;
     record_fill(&record, &flat, &space);
     if (plan.chunks > 1) {
-        struct buffer *partials =
-            batch_add_scratch(lowering->batch, TYPE_U8, plan.chunks * plan.outputs * REDUCE_STATE_BYTES);
+        struct buffer *partials = batch_add_scratch(
+            lowering->batch, TYPE_U8, plan.chunks * plan.outputs * REDUCE_STATE_BYTES);
         record_address(&record, &written->partials, add_write(step, partials, sources), 0);
 
         plan.combines = true;

@@ -22,8 +22,8 @@ void render_type_macros(FILE *out, enum type type)
                   "\n#undef T\n#undef F\n#undef R\n#undef W\n#undef BITS\n#undef DOUBLE\n"
                   "#define T %s\n#define F(name) name##_%s\n#define R %s\n#define W u%d\n"
                   "#define BITS %d\n#define DOUBLE %d\n",
-                  info->code, info->code, type_info[type_component(type)].code, info->size < 8 ? 32 : 64,
-                  8 * info->size, type_component(type) == TYPE_F64);
+                  info->code, info->code, type_info[type_component(type)].code,
+                  info->size < 8 ? 32 : 64, 8 * info->size, type_component(type) == TYPE_F64);
 }
 
 /* Without staged functions there is no limit. With them, the kept arrays should stay in the first
@@ -39,8 +39,10 @@ static int cpu_lanes(const struct formula *formula)
 static int vector_width(const struct formula *formula)
 {
     int64_t widest = 1;
-    for (const struct node *node = formula->nodes; node < formula->nodes + formula->node_count; node++)
-        widest = max_i64(widest, node->type == TYPE_F16 ? 4 : type_info[type_component(node->type)].size);
+    for (const struct node *node = formula->nodes; node < formula->nodes + formula->node_count;
+         node++)
+        widest = max_i64(widest,
+                         node->type == TYPE_F16 ? 4 : type_info[type_component(node->type)].size);
     return CPU_VECTOR_BYTES / (int)widest;
 }
 
@@ -61,7 +63,8 @@ FILE *render_begin(struct rendering *rendering, const struct formula *formula, c
         if (formula->inner[walk] != INNER_OTHER)
             (void)fprintf(out, "(walk) == %d ? %d : ", walk, formula->inner[walk]);
     (void)fprintf(out, "(index_t)job->stride[walk][RANK - 1])\n%s%s%s%s%s%s", dialect_cuda_h,
-                  dialect_opencl_h, common_h, contract_h, job_h, formula->gpu ? lanes_gpu_h : lanes_cpu_h);
+                  dialect_opencl_h, common_h, contract_h, job_h,
+                  formula->gpu ? lanes_gpu_h : lanes_cpu_h);
     functions_define(out, formula);
     return out;
 }

@@ -122,7 +122,8 @@ void renew_carry(struct flat *flat, const struct job *job, int64_t chunk)
         const struct use *use = &flat->step->uses[to];
         if (use->kind != USE_RENEW || use->whole)
             continue;
-        struct carrying carrying = {&flat->step->launch, to, find_hazard(flat, job, &job->outputs[i]),
+        struct carrying carrying = {&flat->step->launch, to,
+                                    find_hazard(flat, job, &job->outputs[i]),
                                     type_info[use->buffer->type].size, chunk};
         carry_around(&carrying, job->outputs[i].instruction);
     }

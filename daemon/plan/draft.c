@@ -156,7 +156,8 @@ bool draft_is_light(const struct job *job)
            job->walk_count < MAX_WALKS / 4 && job->record_words < MAX_RECORD_WORDS / 2;
 }
 
-struct term *draft_value(struct arena *arena, struct job *job, const struct instruction *instruction,
+struct term *draft_value(struct arena *arena, struct job *job,
+                         const struct instruction *instruction,
                          const struct path paths[MAX_OPERANDS])
 {
     struct term *arguments[MAX_OPERANDS];

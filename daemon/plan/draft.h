@@ -12,7 +12,8 @@ bool draft_has_room(const struct job *job, const struct instruction *instruction
 /* Whether the job is small enough to take on unrelated work. */
 bool draft_is_light(const struct job *job);
 /* The value of an element-wise instruction whose sources take these paths. Its loads are open. */
-struct term *draft_value(struct arena *arena, struct job *job, const struct instruction *instruction,
+struct term *draft_value(struct arena *arena, struct job *job,
+                         const struct instruction *instruction,
                          const struct path paths[MAX_OPERANDS]);
 /* The value of the job's root, from its inputs. */
 struct term *draft_root_value(struct arena *arena, struct job *job);

@@ -17,7 +17,8 @@ enum {
     /* Costs are for one element, in additions. */
     LOAD_COST = 2,
     MAX_COST = 1 << 20,
-    /* Repeated work that beats a trip through memory. Within a job, repeated loads hit the cache. */
+    /* Repeated work that beats a trip through memory. Within a job, repeated loads hit the cache.
+     */
     RECOMPUTE_IN_ONE_JOB = 24,
     RECOMPUTE_ACROSS_JOBS = 6,
     /* A broadcast value is small and cheap to store, but that takes a launch. */
@@ -135,7 +136,8 @@ static bool try_inline(struct planner *planner, const struct instruction *instru
 
     copy = 0;
     for (struct term *load = loads; load; load = load->next_load)
-        draft_replace(load, draft_value(planner->arena, load->job, instruction, planner->paths[copy++]),
+        draft_replace(load,
+                      draft_value(planner->arena, load->job, instruction, planner->paths[copy++]),
                       instruction);
     return true;
 }

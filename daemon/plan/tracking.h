@@ -19,8 +19,8 @@ struct tracking {
     bool needed;         /* a closed load or a later window reads its memory, outside `killed` */
     bool mark_matters;   /* something later depends on whether it is marked */
     bool has_killed;
-    int cost;        /* to compute an element of its latest write, in the forward pass */
-    int first_read;  /* the position of the earliest job with a closed load */
+    int cost;       /* to compute an element of its latest write, in the forward pass */
+    int first_read; /* the position of the earliest job with a closed load */
     int open_count;
     struct term *open;
     struct planned_write *writes; /* earliest first */

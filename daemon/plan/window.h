@@ -17,7 +17,8 @@ struct window {
     int count, capacity, free_count, free_capacity;
 };
 
-/* Room for the next instruction, with the members before `view` zeroed. Valid until the next call. */
+/* Room for the next instruction, with the members before `view` zeroed. Valid until the next call.
+ */
 struct instruction *window_add(struct window *window);
 void window_add_free(struct window *window, struct buffer *buffer);
 /* How many instructions to take from a full window: between half and all, leaving as few

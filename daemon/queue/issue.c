@@ -27,7 +27,8 @@ void issue_end(struct pool *pool, const struct batch *batch)
 
 /* A buffer that is read before it has memory is marked, so its stale bytes reach nobody. The step
  * still runs, for the sake of its other outputs. */
-static int find_memory(struct pool *pool, const struct use *use, struct block **out, struct error *err)
+static int find_memory(struct pool *pool, const struct use *use, struct block **out,
+                       struct error *err)
 {
     struct buffer *buffer = use->buffer;
     if (use->kind == USE_RENEW)
@@ -37,7 +38,8 @@ static int find_memory(struct pool *pool, const struct use *use, struct block **
     return rc;
 }
 
-static int launch(struct pool *pool, struct step *step, struct block *const *blocks, struct error *err)
+static int launch(struct pool *pool, struct step *step, struct block *const *blocks,
+                  struct error *err)
 {
     struct launch *launch = &step->launch;
     struct kernel *kernel;
@@ -48,12 +50,14 @@ static int launch(struct pool *pool, struct step *step, struct block *const *blo
     for (int i = 0; i < step->use_count; i++)
         if (blocks[i])
             memories[count++] = &blocks[i]->memory;
-    for (const struct patch *patch = launch->patches; patch < launch->patches + launch->patch_count; patch++)
+    for (const struct patch *patch = launch->patches; patch < launch->patches + launch->patch_count;
+         patch++)
         launch->table[patch->word] += blocks[patch->use]->memory.address;
     return pool->device->backend->launch(pool->driver, kernel, launch, memories, count, err);
 }
 
-static int copy(struct pool *pool, const struct step *step, const struct block *block, struct error *err)
+static int copy(struct pool *pool, const struct step *step, const struct block *block,
+                struct error *err)
 {
     const struct copy *copy = &step->copy;
     int rc = 0;
@@ -83,7 +87,8 @@ bool issue_step(struct pool *pool, struct step *step)
     }
     bool asks = !rc && has_memory;
     if (asks)
-        rc = step->kind == STEP_LAUNCH ? launch(pool, step, blocks, &err) : copy(pool, step, blocks[0], &err);
+        rc = step->kind == STEP_LAUNCH ? launch(pool, step, blocks, &err)
+                                       : copy(pool, step, blocks[0], &err);
     if (rc) {
         error_prefix(&err, step->name);
         step->failure = failure_new(&err);

@@ -34,7 +34,8 @@ static struct failure *raise_failure(struct marks *marks, struct failure *failur
     if (marks->unread_count == MAX_UNREAD)
         forget_reported(marks);
     if (marks->unread_count < MAX_UNREAD) {
-        marks->unread = grow(marks->unread, marks->unread_count, &marks->unread_capacity, sizeof(struct failure *));
+        marks->unread = grow(marks->unread, marks->unread_count, &marks->unread_capacity,
+                             sizeof(struct failure *));
         marks->unread[marks->unread_count++] = failure_hold(failure);
     }
     return failure;
@@ -52,7 +53,8 @@ static void keep_first(struct failure **mark, struct failure *failure)
 }
 
 /* A step's own failure counts only where no earlier one explains it. */
-static struct failure *mark_after(struct marks *marks, const struct step *step, const struct use *write)
+static struct failure *mark_after(struct marks *marks, const struct step *step,
+                                  const struct use *write)
 {
     struct failure *mark = write->whole ? NULL : write->buffer->mark;
     for (int i = 0; i < step->use_count; i++)
@@ -66,7 +68,9 @@ static void spread_writes(struct marks *marks, const struct step *step)
     struct failure *after[MAX_USES];
     int count = step->use_count;
     for (int i = 0; i < count; i++)
-        after[i] = step->uses[i].kind >= USE_WRITE ? failure_hold(mark_after(marks, step, &step->uses[i])) : NULL;
+        after[i] = step->uses[i].kind >= USE_WRITE
+                       ? failure_hold(mark_after(marks, step, &step->uses[i]))
+                       : NULL;
     for (int i = 0; i < count; i++)
         if (step->uses[i].kind >= USE_WRITE) {
             failure_drop(step->uses[i].buffer->mark);

@@ -87,7 +87,8 @@ static void start_compile(struct programs *programs, struct program *program)
 {
     pthread_mutex_lock(&programs->lock);
     TAILQ_INSERT_TAIL(&programs->waiting, program, waiting);
-    int wanted = (int)min_i64(++programs->unfinished, min_i64(uv_available_parallelism(), MAX_COMPILERS));
+    int wanted =
+        (int)min_i64(++programs->unfinished, min_i64(uv_available_parallelism(), MAX_COMPILERS));
     if (programs->compiler_count < wanted)
         programs->compilers[programs->compiler_count++] = must_start(run_compiler, programs);
     pthread_cond_signal(&programs->wake);
@@ -151,7 +152,8 @@ void programs_free(struct programs *programs)
 static bool follows(const struct program *program, uint64_t hash, const struct recipe *recipe)
 {
     return program->hash == hash && program->recipe.render == recipe->render &&
-           program->recipe.size == recipe->size && !memcmp(program->bytes, recipe->bytes, recipe->size);
+           program->recipe.size == recipe->size &&
+           !memcmp(program->bytes, recipe->bytes, recipe->size);
 }
 
 struct program *programs_hold(struct programs *programs, const struct recipe *recipe, bool *is_new)
@@ -184,7 +186,8 @@ void programs_drop(struct programs *programs, struct program *program)
     TAILQ_INSERT_TAIL(&programs->unused, program, unused);
     programs->unused_count++;
     /* A failure is forgotten, since its cause, such as a full disk, may pass. */
-    if (program->state == FAILED || (program->state == WAITING && cancel_compile(programs, program)))
+    if (program->state == FAILED ||
+        (program->state == WAITING && cancel_compile(programs, program)))
         destroy(programs, program);
     else if (programs->unused_count > MAX_UNUSED && program_is_done(TAILQ_FIRST(&programs->unused)))
         destroy(programs, TAILQ_FIRST(&programs->unused));

@@ -9,7 +9,8 @@
 #include "queue/programs.h"
 
 enum {
-    /* Together they bound the work that a newcomer waits for, and that a departure cannot cancel. */
+    /* Together they bound the work that a newcomer waits for, and that a departure cannot cancel.
+     */
     TURN_STEPS = 64,
     MAX_FENCES = 4,
     TRIM_AFTER_SECONDS = 2,
@@ -177,14 +178,17 @@ static bool skips(const struct queue *queue, const struct stream *stream)
 static bool awaits_compile(const struct queue *queue, const struct stream *stream)
 {
     const struct step *step = stream->begun ? stream->step : STAILQ_FIRST(&stream->batches)->steps;
-    return !skips(queue, stream) && step && step->launch.program && !program_is_done(step->launch.program);
+    return !skips(queue, stream) && step && step->launch.program &&
+           !program_is_done(step->launch.program);
 }
 
 /* Issues some of the stream's steps. Returns whether the device was given work. */
 static bool issue_some(struct queue *queue, struct stream *stream, struct batches *issued)
 {
     bool worked = false;
-    for (int steps = 0; steps < TURN_STEPS && !STAILQ_EMPTY(&stream->batches) && !awaits_compile(queue, stream); steps++) {
+    for (int steps = 0;
+         steps < TURN_STEPS && !STAILQ_EMPTY(&stream->batches) && !awaits_compile(queue, stream);
+         steps++) {
         struct batch *batch = STAILQ_FIRST(&stream->batches);
         if (!stream->begun) {
             issue_begin(&queue->pool, batch);
@@ -232,14 +236,16 @@ static bool take_turn(struct queue *queue)
 /* Under the lock. False if the queue has been idle for so long that its pool should shrink. */
 static bool await_news(struct queue *queue)
 {
-    bool may_trim = queue->pool.idle && queue->fences_set == queue->fences_passed && TAILQ_EMPTY(&queue->busy);
+    bool may_trim =
+        queue->pool.idle && queue->fences_set == queue->fences_passed && TAILQ_EMPTY(&queue->busy);
     struct timespec deadline;
     clock_gettime(CLOCK_MONOTONIC, &deadline);
     deadline.tv_sec += TRIM_AFTER_SECONDS;
     while (!queue->poked)
         if (!may_trim)
             pthread_cond_wait(&queue->wake, &queue->lock);
-        else if (pthread_cond_clockwait(&queue->wake, &queue->lock, CLOCK_MONOTONIC, &deadline) == ETIMEDOUT)
+        else if (pthread_cond_clockwait(&queue->wake, &queue->lock, CLOCK_MONOTONIC, &deadline) ==
+                 ETIMEDOUT)
             return false;
     return true;
 }

@@ -53,7 +53,8 @@ static void advance_payload(struct connection *connection, size_t size)
 void connection_receive(struct connection *connection)
 {
     if (connection->to && connection->to_size >= RECEIVE_SIZE / 4 && !bytes_size(&connection->in)) {
-        advance_payload(connection, moved(connection, recv(connection->fd, connection->to, connection->to_size, 0)));
+        advance_payload(connection, moved(connection, recv(connection->fd, connection->to,
+                                                           connection->to_size, 0)));
         return;
     }
     void *room = must(bytes_reserve(&connection->in, RECEIVE_SIZE));
@@ -76,7 +77,8 @@ bool connection_send(struct connection *connection)
     if (!has_output(connection))
         return true;
     struct bytes *out = &connection->out;
-    struct iovec parts[] = {{out->data + out->start, bytes_size(out)}, {(void *)connection->from, connection->from_size}};
+    struct iovec parts[] = {{out->data + out->start, bytes_size(out)},
+                            {(void *)connection->from, connection->from_size}};
     struct msghdr message = {.msg_iov = parts, .msg_iovlen = COUNT_OF(parts)};
     size_t size = moved(connection, sendmsg(connection->fd, &message, MSG_NOSIGNAL));
     size -= bytes_take(out, NULL, size);
@@ -89,7 +91,8 @@ bool connection_send(struct connection *connection)
 
 void connection_watch(struct connection *connection, bool reading)
 {
-    int events = UV_DISCONNECT | (reading ? UV_READABLE : 0) | (has_output(connection) ? UV_WRITABLE : 0);
+    int events =
+        UV_DISCONNECT | (reading ? UV_READABLE : 0) | (has_output(connection) ? UV_WRITABLE : 0);
     if (events != connection->events)
         uv_poll_start(&connection->poll, events, on_poll);
     connection->events = events;

@@ -11,7 +11,8 @@ struct resolved {
     struct failure *inherited; /* from a broken operand */
 };
 
-static int resolve_view(const struct handles *handles, const uint64_t *words, int i, struct resolved *out, struct error *err)
+static int resolve_view(const struct handles *handles, const uint64_t *words, int i,
+                        struct resolved *out, struct error *err)
 {
     struct view *view = &out->call.arguments[i].view;
     struct handle *handle;
@@ -27,20 +28,25 @@ static int resolve_view(const struct handles *handles, const uint64_t *words, in
 }
 
 /* Takes its words from *next on. */
-static int resolve_scalar(const Stride__Operation *operation, uint64_t type, size_t *next, struct scalar *out, struct error *err)
+static int resolve_scalar(const Stride__Operation *operation, uint64_t type, size_t *next,
+                          struct scalar *out, struct error *err)
 {
     size_t first = *next;
     *next += type == TYPE_C128 ? 2 : 1;
     if (*next > operation->n_scalars)
-        return fail(err, ERR(VALUE), "its scalars need more than the %zu words given", operation->n_scalars);
+        return fail(err, ERR(VALUE), "its scalars need more than the %zu words given",
+                    operation->n_scalars);
     return scalar_make(out, type, operation->scalars + first, err);
 }
 
-static int resolve(const struct handles *handles, const Stride__Operation *operation, struct resolved *out, struct error *err)
+static int resolve(const struct handles *handles, const Stride__Operation *operation,
+                   struct resolved *out, struct error *err)
 {
     struct call *call = &out->call;
-    if (operation->n_operands % OPERAND_WORDS || operation->n_operands / OPERAND_WORDS > MAX_OPERANDS)
-        return fail(err, ERR(VALUE), "%zu numbers do not make up to %d operands", operation->n_operands, MAX_OPERANDS);
+    if (operation->n_operands % OPERAND_WORDS ||
+        operation->n_operands / OPERAND_WORDS > MAX_OPERANDS)
+        return fail(err, ERR(VALUE), "%zu numbers do not make up to %d operands",
+                    operation->n_operands, MAX_OPERANDS);
     call->code = (int)operation->code;
     call->argument_count = (int)(operation->n_operands / OPERAND_WORDS);
     call->type = (enum type)operation->type;
@@ -54,12 +60,14 @@ static int resolve(const struct handles *handles, const Stride__Operation *opera
         call->arguments[i].is_scalar = !words[0];
         out->buffers[i] = NULL;
         rc = words[0] ? resolve_view(handles, words, i, out, err)
-                      : resolve_scalar(operation, words[2], &next_scalar, &call->arguments[i].scalar, err);
+                      : resolve_scalar(operation, words[2], &next_scalar,
+                                       &call->arguments[i].scalar, err);
     }
     return rc;
 }
 
-static int define_layouts(struct handles *handles, const Stride__Operation *operation, struct error *err)
+static int define_layouts(struct handles *handles, const Stride__Operation *operation,
+                          struct error *err)
 {
     struct error later;
     int rc = 0;
@@ -69,13 +77,15 @@ static int define_layouts(struct handles *handles, const Stride__Operation *oper
     return rc;
 }
 
-static void fail_write(struct pipeline *pipeline, const struct handles *handles, uint64_t number, struct failure *failure)
+static void fail_write(struct pipeline *pipeline, const struct handles *handles, uint64_t number,
+                       struct failure *failure)
 {
     const struct handle *handle = handles_get(handles, number);
     pipeline_fail(pipeline, handle ? handle->buffer : NULL, failure, false);
 }
 
-void operation_fail_write(struct pipeline *pipeline, const struct handles *handles, uint64_t number, const struct error *error)
+void operation_fail_write(struct pipeline *pipeline, const struct handles *handles, uint64_t number,
+                          const struct error *error)
 {
     struct failure *failure = failure_new(error);
     fail_write(pipeline, handles, number, failure);
@@ -100,7 +110,8 @@ static int name_operation(const Stride__Operation *operation, struct error *err)
 }
 
 /* rc and err hold what has gone wrong so far. */
-static void compute(struct pipeline *pipeline, struct handles *handles, const Stride__Operation *operation, int rc, struct error *err)
+static void compute(struct pipeline *pipeline, struct handles *handles,
+                    const Stride__Operation *operation, int rc, struct error *err)
 {
     struct resolved resolved;
     struct signature signature;
@@ -108,7 +119,8 @@ static void compute(struct pipeline *pipeline, struct handles *handles, const St
     struct error refusal;
     bool assigns = operation->code == OP(ASSIGN);
     resolved.inherited = NULL;
-    if (rc || resolve(handles, operation, &resolved, err) || check_call(&resolved.call, &signature, err))
+    if (rc || resolve(handles, operation, &resolved, err) ||
+        check_call(&resolved.call, &signature, err))
         rc = name_operation(operation, err);
     if (!assigns && handles_claim(handles, operation->result, &result, rc ? &refusal : err) && !rc)
         rc = name_operation(operation, err);
@@ -120,7 +132,8 @@ static void compute(struct pipeline *pipeline, struct handles *handles, const St
                   result ? result->buffer : resolved.buffers[0]);
         return;
     }
-    struct failure *failure = resolved.inherited ? failure_hold(resolved.inherited) : failure_new(err);
+    struct failure *failure =
+        resolved.inherited ? failure_hold(resolved.inherited) : failure_new(err);
     if (result)
         operation_break(pipeline, result, failure);
     else
@@ -135,7 +148,8 @@ static void describe_refusal(const Stride__Error *given, struct error *err)
               given && *given->message ? given->message : "the client refused a write");
 }
 
-void operation_run(struct pipeline *pipeline, struct handles *handles, const Stride__Operation *operation)
+void operation_run(struct pipeline *pipeline, struct handles *handles,
+                   const Stride__Operation *operation)
 {
     struct error err;
     int rc = define_layouts(handles, operation, &err);

@@ -50,12 +50,14 @@ static void explain_job(struct pipeline *pipeline, const struct job *job)
         pipeline_note(pipeline, "failure: %s", root->failure->error.message);
         return;
     }
-    pipeline_note(pipeline, "launch: %s over %s %s: %d operation%s, %d load%s, %d output%s", root->name,
-                  type_info[root->view.type].name, view_shape_text(instruction_space(root)).text,
-                  job->instruction_count, plural(job->instruction_count), job->load_count,
-                  plural(job->load_count), outputs, plural(outputs));
+    pipeline_note(pipeline, "launch: %s over %s %s: %d operation%s, %d load%s, %d output%s",
+                  root->name, type_info[root->view.type].name,
+                  view_shape_text(instruction_space(root)).text, job->instruction_count,
+                  plural(job->instruction_count), job->load_count, plural(job->load_count), outputs,
+                  plural(outputs));
     if (job->stored_temporaries)
-        pipeline_note(pipeline, "stored temporary: %d of that launch's outputs", job->stored_temporaries);
+        pipeline_note(pipeline, "stored temporary: %d of that launch's outputs",
+                      job->stored_temporaries);
 }
 
 static void pass_on_frees(struct pipeline *pipeline, int count)
@@ -75,7 +77,8 @@ static void plan(struct pipeline *pipeline, int count, const char *reason)
     struct lowering lowering = {pipeline_batch(pipeline), pipeline->gpu_shape, pipeline->units};
     if (count) {
         pipeline_note(pipeline, "cut: %d operation%s, ended by %s", count, plural(count), reason);
-        for (struct job *job = fuse(&pipeline->window, count, pipeline->fused, &pipeline->plans); job; job = job->next) {
+        for (struct job *job = fuse(&pipeline->window, count, pipeline->fused, &pipeline->plans);
+             job; job = job->next) {
             if (pipeline->explain)
                 explain_job(pipeline, job);
             pipeline->counters.stored_temporaries += (uint64_t)job->stored_temporaries;
@@ -97,7 +100,8 @@ void pipeline_make_room(struct pipeline *pipeline)
     const struct window *window = &pipeline->window;
     if (window->count < WINDOW_BOUND && window->free_count < MAX_WINDOW_FREES)
         return;
-    plan(pipeline, window->count < WINDOW_BOUND ? window->count : window_choose_cut(window), "the size bound");
+    plan(pipeline, window->count < WINDOW_BOUND ? window->count : window_choose_cut(window),
+         "the size bound");
     pipeline_submit(pipeline);
 }
 
@@ -126,7 +130,8 @@ bool pipeline_is_full(const struct pipeline *pipeline)
     return pipeline->batches_out >= MAX_BATCHES_OUT || pipeline->bytes_out >= MAX_BYTES_OUT;
 }
 
-void pipeline_fail(struct pipeline *pipeline, struct buffer *buffer, struct failure *failure, bool creates)
+void pipeline_fail(struct pipeline *pipeline, struct buffer *buffer, struct failure *failure,
+                   bool creates)
 {
     if (!buffer) {
         struct batch *batch = pipeline_cut(pipeline, "a failure");
@@ -139,7 +144,8 @@ void pipeline_fail(struct pipeline *pipeline, struct buffer *buffer, struct fail
     instruction->creates = creates;
     instruction->target = buffer;
     instruction->failure = failure_hold(failure);
-    instruction->view = (struct view){.type = buffer->type, .rank = 1, .axes = {{buffer->count, 1}}};
+    instruction->view =
+        (struct view){.type = buffer->type, .rank = 1, .axes = {{buffer->count, 1}}};
 }
 
 void pipeline_end(struct pipeline *pipeline)

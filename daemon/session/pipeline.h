@@ -36,9 +36,11 @@ void pipeline_recycle(struct pipeline *pipeline, struct batch *batch);
 bool pipeline_is_full(const struct pipeline *pipeline);
 
 /* Marks a buffer, in program order. If it is NULL, fails the next read or sync. */
-void pipeline_fail(struct pipeline *pipeline, struct buffer *buffer, struct failure *failure, bool creates);
+void pipeline_fail(struct pipeline *pipeline, struct buffer *buffer, struct failure *failure,
+                   bool creates);
 /* Explains something to the client, if it asked for that. */
-void pipeline_note(struct pipeline *pipeline, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void pipeline_note(struct pipeline *pipeline, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
 /* Drops all work that has not begun, and sends the last batch. The window must hold the free of
  * every buffer. */
 void pipeline_end(struct pipeline *pipeline);

@@ -45,7 +45,8 @@ static int greet(struct session *session, const Stride__Hello *hello, struct err
     struct session_host *host = session->host;
     int index;
     if (hello->version != PROTOCOL_VERSION)
-        return fail(err, ERR(PROTOCOL), "the client speaks version %u of the protocol, and the daemon version %d",
+        return fail(err, ERR(PROTOCOL),
+                    "the client speaks version %u of the protocol, and the daemon version %d",
                     hello->version, PROTOCOL_VERSION);
     if (hello->survey) {
         reply_welcome(&session->connection.out, host->devices.list, host->devices.count);
@@ -56,13 +57,14 @@ static int greet(struct session *session, const Stride__Hello *hello, struct err
         return err->status;
     session->device = &host->devices.list[index];
     session->phase = SERVING;
-    session->pipeline = (struct pipeline){.owner = session,
-                                          .queue = host->queue_of(host, index),
-                                          .stream = stream_new(),
-                                          .units = session->device->info.units,
-                                          .fused = !hello->unfused,
-                                          .explain = hello->explain,
-                                          .gpu_shape = hello->gpu_shape || session->device->info.gpu};
+    session->pipeline =
+        (struct pipeline){.owner = session,
+                          .queue = host->queue_of(host, index),
+                          .stream = stream_new(),
+                          .units = session->device->info.units,
+                          .fused = !hello->unfused,
+                          .explain = hello->explain,
+                          .gpu_shape = hello->gpu_shape || session->device->info.gpu};
     pipeline_batch(&session->pipeline)->answer = ANSWER_WELCOME;
     pipeline_submit(&session->pipeline);
     return 0;
@@ -86,14 +88,18 @@ static void run_sync(struct pipeline *pipeline)
     pipeline_submit(pipeline);
 }
 
-static int check_request(const struct session *session, const Stride__Request *request, struct error *err)
+static int check_request(const struct session *session, const Stride__Request *request,
+                         struct error *err)
 {
-    bool has_payload = request->kind_case == STRIDE__REQUEST__KIND_UPLOAD || request->kind_case == STRIDE__REQUEST__KIND_WRITE;
+    bool has_payload = request->kind_case == STRIDE__REQUEST__KIND_UPLOAD ||
+                       request->kind_case == STRIDE__REQUEST__KIND_WRITE;
     int limit = has_payload ? MAX_PAYLOAD : 0;
     if ((session->phase == GREETING) != (request->kind_case == STRIDE__REQUEST__KIND_HELLO))
         return fail(err, ERR(PROTOCOL), "the first request must be a Hello, and no other may be");
     if (request->payload > (uint32_t)limit)
-        return fail(err, ERR(PROTOCOL), "a payload of %u bytes is over the limit of %d for its request", request->payload, limit);
+        return fail(err, ERR(PROTOCOL),
+                    "a payload of %u bytes is over the limit of %d for its request",
+                    request->payload, limit);
     return 0;
 }
 
@@ -112,11 +118,13 @@ static int serve(struct session *session, const Stride__Request *request, struct
         return 0;
     case STRIDE__REQUEST__KIND_UPLOAD:
         pipeline_make_room(pipeline);
-        connection->to = transfer_upload(pipeline, &session->handles, request->upload, request->payload);
+        connection->to =
+            transfer_upload(pipeline, &session->handles, request->upload, request->payload);
         return 0;
     case STRIDE__REQUEST__KIND_WRITE:
         pipeline_make_room(pipeline);
-        connection->to = transfer_write(pipeline, &session->handles, request->write, request->payload);
+        connection->to =
+            transfer_write(pipeline, &session->handles, request->write, request->payload);
         return 0;
     case STRIDE__REQUEST__KIND_READ:
         transfer_read(pipeline, &session->handles, request->read);
@@ -144,7 +152,8 @@ static void serve_input(struct session *session)
             return;
         ProtobufCMessage *request;
         struct error err;
-        if (frame_take(&session->connection.in, &stride__request__descriptor, &session->host->requests, &request, &err) ||
+        if (frame_take(&session->connection.in, &stride__request__descriptor,
+                       &session->host->requests, &request, &err) ||
             (request && serve(session, (Stride__Request *)request, &err)))
             dismiss(session, &err);
         if (!request)
@@ -163,7 +172,8 @@ static bool send_replies(struct session *session)
         session->sending = batches_take(&session->finished);
         if (session->sending) {
             connection->from = session->sending->payload;
-            connection->from_size = reply_batch(&connection->out, session->sending, session->device);
+            connection->from_size =
+                reply_batch(&connection->out, session->sending, session->device);
         } else if (session->farewell.status) {
             reply_error(&connection->out, &session->farewell, true);
             session->farewell.status = 0;
@@ -262,7 +272,8 @@ void session_finish(struct batch *batch)
 
 void session_end_all(struct session_host *host, const struct error *reason)
 {
-    for (struct session *session = LIST_FIRST(&host->sessions); session; session = LIST_NEXT(session, link)) {
+    for (struct session *session = LIST_FIRST(&host->sessions); session;
+         session = LIST_NEXT(session, link)) {
         if (session->phase >= CLOSING)
             continue;
         dismiss(session, reason);

@@ -1,4 +1,5 @@
-/* session/session.h: one client: its requests in, and its replies back. All on the loop's thread. */
+/* session/session.h: one client: its requests in, and its replies back. All on the loop's thread.
+ */
 #pragma once
 
 #include <uv.h>

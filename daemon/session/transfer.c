@@ -31,7 +31,8 @@ static bool as_copy(const struct view *view, bool gpu, struct copy *out)
     struct axis rows = merged.rank ? merged.axes[--merged.rank] : (struct axis){1, width};
     struct axis planes = merged.rank ? merged.axes[--merged.rank] : (struct axis){1, 0};
     if (merged.rank || rows.stride < width || planes.stride < 0 || planes.length > MAX_PLANES ||
-        rows.stride * size > INT32_MAX || (gpu && width * size < NARROW_ROW && rows.length * planes.length > MAX_NARROW_ROWS))
+        rows.stride * size > INT32_MAX ||
+        (gpu && width * size < NARROW_ROW && rows.length * planes.length > MAX_NARROW_ROWS))
         return false;
     *out = (struct copy){.offset = (size_t)(view->offset * size),
                          .width = (size_t)(width * size),
@@ -43,8 +44,8 @@ static bool as_copy(const struct view *view, bool gpu, struct copy *out)
 }
 
 /* Returns the host's side. Without a shape, the copy is from the start of the buffer. */
-static void *add_copy(struct pipeline *pipeline, enum step_kind kind, const char *name, struct buffer *buffer,
-                      size_t size, const struct copy *shape)
+static void *add_copy(struct pipeline *pipeline, enum step_kind kind, const char *name,
+                      struct buffer *buffer, size_t size, const struct copy *shape)
 {
     struct batch *batch = pipeline_batch(pipeline);
     void *host = ARENA_ARRAY(&batch->arena, char, size);
@@ -52,7 +53,8 @@ static void *add_copy(struct pipeline *pipeline, enum step_kind kind, const char
     if (shape)
         step->copy = *shape;
     step->copy.host = host;
-    *(kind == STEP_COPY_IN ? &pipeline->counters.bytes_written : &pipeline->counters.bytes_read) += size;
+    *(kind == STEP_COPY_IN ? &pipeline->counters.bytes_written : &pipeline->counters.bytes_read) +=
+        size;
     pipeline_note(pipeline, "transfer: %s of %zu bytes", name, size);
     return host;
 }
@@ -73,7 +75,8 @@ static void begin_new_base(struct pipeline *pipeline, uint64_t bytes)
     pipeline->uploaded += bytes;
 }
 
-static int begin_upload(struct pipeline *pipeline, struct handles *handles, const Stride__Upload *upload, struct error *err)
+static int begin_upload(struct pipeline *pipeline, struct handles *handles,
+                        const Stride__Upload *upload, struct error *err)
 {
     struct handle *handle = handles_get(handles, upload->handle);
     struct view view;
@@ -94,17 +97,23 @@ static int begin_upload(struct pipeline *pipeline, struct handles *handles, cons
     return 0;
 }
 
-static int check_piece(const struct handle *handle, const Stride__Upload *upload, size_t payload, struct error *err)
+static int check_piece(const struct handle *handle, const Stride__Upload *upload, size_t payload,
+                       struct error *err)
 {
     const struct type_info *type = &type_info[handle->buffer->type];
     int64_t filled = handle->buffer->count - handle->missing;
-    if (upload->start != (uint64_t)filled || payload % (size_t)type->size || payload > (size_t)(handle->missing * type->size))
-        return fail(err, ERR(VALUE), "%zu bytes at element %" PRIu64 " do not continue handle %u, which has %" PRId64 " of %" PRId64 " %s elements",
-                    payload, upload->start, upload->handle, filled, handle->buffer->count, type->name);
+    if (upload->start != (uint64_t)filled || payload % (size_t)type->size ||
+        payload > (size_t)(handle->missing * type->size))
+        return fail(err, ERR(VALUE),
+                    "%zu bytes at element %" PRIu64 " do not continue handle %u, which has %" PRId64
+                    " of %" PRId64 " %s elements",
+                    payload, upload->start, upload->handle, filled, handle->buffer->count,
+                    type->name);
     return 0;
 }
 
-void *transfer_upload(struct pipeline *pipeline, struct handles *handles, const Stride__Upload *upload, size_t payload)
+void *transfer_upload(struct pipeline *pipeline, struct handles *handles,
+                      const Stride__Upload *upload, size_t payload)
 {
     struct handle *handle = NULL;
     struct error err;
@@ -124,7 +133,8 @@ void *transfer_upload(struct pipeline *pipeline, struct handles *handles, const 
 }
 
 /* A broken handle gets an empty view. */
-static int resolve(const struct handles *handles, const Stride__Transfer *transfer, struct buffer **buffer, struct view *view, struct error *err)
+static int resolve(const struct handles *handles, const Stride__Transfer *transfer,
+                   struct buffer **buffer, struct view *view, struct error *err)
 {
     struct handle *handle;
     if (handles_find(handles, transfer->handle, &handle, err))
@@ -138,7 +148,8 @@ static int resolve(const struct handles *handles, const Stride__Transfer *transf
     if (handles_check_view(handle, transfer->handle, view, err))
         return err->status;
     if (view_bytes(view) > MAX_PAYLOAD)
-        return fail(err, ERR(RANGE), "the view %s has %" PRId64 " bytes, over the limit of %d for one transfer",
+        return fail(err, ERR(RANGE),
+                    "the view %s has %" PRId64 " bytes, over the limit of %d for one transfer",
                     view_text(view).text, view_bytes(view), MAX_PAYLOAD);
     return 0;
 }
@@ -146,11 +157,13 @@ static int resolve(const struct handles *handles, const Stride__Transfer *transf
 static int check_write(const struct view *view, size_t payload, struct error *err)
 {
     if ((size_t)view_bytes(view) != payload)
-        return fail(err, ERR(VALUE), "%zu bytes were sent for the view %s", payload, view_text(view).text);
+        return fail(err, ERR(VALUE), "%zu bytes were sent for the view %s", payload,
+                    view_text(view).text);
     return payload ? overlap_check_self(view, err) : 0;
 }
 
-void *transfer_write(struct pipeline *pipeline, const struct handles *handles, const Stride__Transfer *write, size_t payload)
+void *transfer_write(struct pipeline *pipeline, const struct handles *handles,
+                     const Stride__Transfer *write, size_t payload)
 {
     struct buffer *buffer = NULL;
     struct view view, dense;
@@ -176,7 +189,8 @@ void *transfer_write(struct pipeline *pipeline, const struct handles *handles, c
     return host;
 }
 
-void transfer_read(struct pipeline *pipeline, const struct handles *handles, const Stride__Transfer *read)
+void transfer_read(struct pipeline *pipeline, const struct handles *handles,
+                   const Stride__Transfer *read)
 {
     struct buffer *buffer = NULL, *packed = NULL;
     struct view view, dense;
@@ -196,7 +210,8 @@ void transfer_read(struct pipeline *pipeline, const struct handles *handles, con
         error_prefix(&err, "read");
         batch_add_step(batch, STEP_COPY_OUT, "read", 0)->failure = failure_new(&err);
     } else {
-        batch->payload = add_copy(pipeline, STEP_COPY_OUT, "read", packed ? packed : buffer, size, size && !packed ? &shape : NULL);
+        batch->payload = add_copy(pipeline, STEP_COPY_OUT, "read", packed ? packed : buffer, size,
+                                  size && !packed ? &shape : NULL);
     }
     if (packed)
         batch_free_buffer(batch, packed);

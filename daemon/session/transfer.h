@@ -6,8 +6,11 @@
 
 /* Each returns where the request's payload belongs, or NULL if it is to be dropped. The open batch
  * must not be submitted before the payload is there. */
-void *transfer_upload(struct pipeline *pipeline, struct handles *handles, const Stride__Upload *upload, size_t payload);
-void *transfer_write(struct pipeline *pipeline, const struct handles *handles, const Stride__Transfer *write, size_t payload);
+void *transfer_upload(struct pipeline *pipeline, struct handles *handles,
+                      const Stride__Upload *upload, size_t payload);
+void *transfer_write(struct pipeline *pipeline, const struct handles *handles,
+                     const Stride__Transfer *write, size_t payload);
 
 /* Submits a batch whose answer is the data. */
-void transfer_read(struct pipeline *pipeline, const struct handles *handles, const Stride__Transfer *read);
+void transfer_read(struct pipeline *pipeline, const struct handles *handles,
+                   const Stride__Transfer *read);

@@ -21,7 +21,8 @@ static struct instruction *add_copy(struct window *window, const char *name, str
 }
 
 /* Without a buffer, the source is of indices. */
-static void set_source(struct source *source, struct buffer *buffer, const struct view *view, enum type as)
+static void set_source(struct source *source, struct buffer *buffer, const struct view *view,
+                       enum type as)
 {
     source->kind = buffer ? SOURCE_ARRAY : SOURCE_INDEX;
     source->buffer = buffer;
@@ -49,8 +50,8 @@ static void set_scalar(const struct scalar *scalar, enum type type, struct sourc
         memcpy(out->bits, parts, sizeof parts);
 }
 
-static void set_argument(struct source *source, const struct call *call, const struct signature *signature,
-                         struct buffer *const *buffers, int i)
+static void set_argument(struct source *source, const struct call *call,
+                         const struct signature *signature, struct buffer *const *buffers, int i)
 {
     if (call->arguments[i].is_scalar)
         set_scalar(&call->arguments[i].scalar, signature->types[i], source);
@@ -58,18 +59,21 @@ static void set_argument(struct source *source, const struct call *call, const s
         set_source(source, buffers[i], &signature->views[i], signature->types[i]);
 }
 
-void translate_copy(struct window *window, const char *name, struct buffer *target, const struct view *to,
-                    struct buffer *source, const struct view *from, bool creates)
+void translate_copy(struct window *window, const char *name, struct buffer *target,
+                    const struct view *to, struct buffer *source, const struct view *from,
+                    bool creates)
 {
     set_source(add_copy(window, name, target, to, creates)->sources, source, from, to->type);
 }
 
-static void translate_assign(struct window *window, const struct call *call, const struct signature *signature,
-                             struct buffer *const *buffers, const char *name)
+static void translate_assign(struct window *window, const struct call *call,
+                             const struct signature *signature, struct buffer *const *buffers,
+                             const char *name)
 {
     const struct view *to = &signature->result, *from = &signature->views[1];
     if (buffers[1] != buffers[0] || overlap_none(to, from)) {
-        set_argument(add_copy(window, name, buffers[0], to, false)->sources, call, signature, buffers, 1);
+        set_argument(add_copy(window, name, buffers[0], to, false)->sources, call, signature,
+                     buffers, 1);
         return;
     }
     if (view_equal(to, from))
@@ -101,7 +105,8 @@ static void refine_power(struct instruction *instruction, const struct argument 
 {
     enum type type = instruction->view.type;
     if (!exponent->is_scalar) {
-        if (type_info[type].kind == KIND_SIGNED && type_info[exponent->view.type].kind == KIND_SIGNED)
+        if (type_info[type].kind == KIND_SIGNED &&
+            type_info[exponent->view.type].kind == KIND_SIGNED)
             instruction->family = FAMILY_CHECKED_MAP;
         return;
     }

@@ -8,5 +8,6 @@
 void translate(struct window *window, const struct call *call, const struct signature *signature,
                struct buffer *const buffers[MAX_OPERANDS], struct buffer *target);
 /* A copy between views of one shape in different buffers. */
-void translate_copy(struct window *window, const char *name, struct buffer *target, const struct view *to,
-                    struct buffer *source, const struct view *from, bool creates);
+void translate_copy(struct window *window, const char *name, struct buffer *target,
+                    const struct view *to, struct buffer *source, const struct view *from,
+                    bool creates);

@@ -29,8 +29,9 @@ static struct queue *queue_of(struct session_host *host, int device)
 {
     struct worker *worker = (struct worker *)host;
     if (!worker->queues[device])
-        worker->queues[device] = queue_new(&(struct queue_options){
-            &host->devices.list[device], worker->options->source_folder, wake_loop, &worker->finished});
+        worker->queues[device] = queue_new(&(struct queue_options){&host->devices.list[device],
+                                                                   worker->options->source_folder,
+                                                                   wake_loop, &worker->finished});
     return worker->queues[device];
 }
 
@@ -82,7 +83,10 @@ static void on_control(uv_poll_t *poll, int status, int events)
     struct worker *worker = poll->data;
     _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(int))];
     struct iovec part = {&(char){0}, 1};
-    struct msghdr message = {.msg_iov = &part, .msg_iovlen = 1, .msg_control = control, .msg_controllen = sizeof control};
+    struct msghdr message = {.msg_iov = &part,
+                             .msg_iovlen = 1,
+                             .msg_control = control,
+                             .msg_controllen = sizeof control};
     (void)events;
     ssize_t size = status ? 0 : recvmsg(WORKER_FD, &message, MSG_CMSG_CLOEXEC);
     if (size < 0 && (errno == EAGAIN || errno == EINTR))
@@ -101,7 +105,8 @@ static void on_control(uv_poll_t *poll, int status, int events)
 int worker_run(const struct worker_options *options)
 {
     int kind;
-    if (getsockopt(WORKER_FD, SOL_SOCKET, SO_TYPE, &kind, &(socklen_t){sizeof kind}) || fcntl(WORKER_FD, F_SETFD, FD_CLOEXEC)) {
+    if (getsockopt(WORKER_FD, SOL_SOCKET, SO_TYPE, &kind, &(socklen_t){sizeof kind}) ||
+        fcntl(WORKER_FD, F_SETFD, FD_CLOEXEC)) {
         (void)fprintf(stderr, "strided: a worker needs a socket as descriptor %d\n", WORKER_FD);
         return EXIT_FAILURE;
     }

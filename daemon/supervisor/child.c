@@ -40,14 +40,17 @@ static void on_process_exit(uv_process_t *process, int64_t status, int signal)
 {
     struct child *child = process->data;
     if (signal)
-        (void)fprintf(stderr, "strided: worker %d was killed: %s\n", process->pid, strsignal(signal));
+        (void)fprintf(stderr, "strided: worker %d was killed: %s\n", process->pid,
+                      strsignal(signal));
     else if (status)
-        (void)fprintf(stderr, "strided: worker %d failed with status %d\n", process->pid, (int)status);
+        (void)fprintf(stderr, "strided: worker %d failed with status %d\n", process->pid,
+                      (int)status);
     release(child);
     child->events.on_exit(child->events.argument, child, !signal && !status);
 }
 
-int child_start(uv_loop_t *loop, char **arguments, const struct child_events *events, struct child **out, struct error *err)
+int child_start(uv_loop_t *loop, char **arguments, const struct child_events *events,
+                struct child **out, struct error *err)
 {
     int pair[2];
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, pair))
@@ -94,9 +97,13 @@ enum offer child_offer(struct child *child, int fd)
 {
     _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof fd)] = {0};
     struct iovec part = {&(char){0}, 1};
-    struct msghdr message = {.msg_iov = &part, .msg_iovlen = 1, .msg_control = control, .msg_controllen = sizeof control};
+    struct msghdr message = {.msg_iov = &part,
+                             .msg_iovlen = 1,
+                             .msg_control = control,
+                             .msg_controllen = sizeof control};
     struct cmsghdr *header = (struct cmsghdr *)control;
-    *header = (struct cmsghdr){.cmsg_len = CMSG_LEN(sizeof fd), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
+    *header = (struct cmsghdr){
+        .cmsg_len = CMSG_LEN(sizeof fd), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
     memcpy(CMSG_DATA(header), &fd, sizeof fd);
     if (sendmsg(child->control, &message, MSG_DONTWAIT | MSG_NOSIGNAL) > 0)
         return OFFER_TAKEN;

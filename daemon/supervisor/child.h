@@ -17,7 +17,8 @@ struct child_events {
 };
 
 /* Runs this program again, with the given arguments, which end with NULL. */
-int child_start(uv_loop_t *loop, char **arguments, const struct child_events *events, struct child **out, struct error *err);
+int child_start(uv_loop_t *loop, char **arguments, const struct child_events *events,
+                struct child **out, struct error *err);
 
 enum offer { OFFER_TAKEN, OFFER_BUSY, OFFER_REFUSED };
 /* Sends a copy of a client's socket. A worker that refuses is ending. */

@@ -21,7 +21,8 @@ static int remove_stale(const struct sockaddr_un *address, struct error *err)
     if (!S_ISSOCK(status.st_mode))
         return fail(err, ERR(FILE), "%s exists and is not a socket", address->sun_path);
     int probe = new_socket();
-    bool stale = probe >= 0 && connect(probe, (const struct sockaddr *)address, sizeof *address) && errno == ECONNREFUSED;
+    bool stale = probe >= 0 && connect(probe, (const struct sockaddr *)address, sizeof *address) &&
+                 errno == ECONNREFUSED;
     if (probe >= 0)
         close(probe);
     if (!stale)
@@ -35,7 +36,8 @@ int listener_open(const struct sockaddr_un *address, int *fd, struct error *err)
     if (remove_stale(address, err))
         return err->status;
     *fd = new_socket();
-    if (*fd >= 0 && !bind(*fd, (const struct sockaddr *)address, sizeof *address) && !listen(*fd, SOMAXCONN))
+    if (*fd >= 0 && !bind(*fd, (const struct sockaddr *)address, sizeof *address) &&
+        !listen(*fd, SOMAXCONN))
         return 0;
     error_set(err, ERR(FILE), "cannot listen on %s: %s", address->sun_path, strerror(errno));
     if (*fd >= 0)
@@ -47,8 +49,11 @@ int listener_check_peer(int fd, struct error *err)
 {
     struct ucred peer;
     if (getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer}))
-        return fail(err, ERR(CONNECTION), "the daemon cannot identify the client: %s", strerror(errno));
+        return fail(err, ERR(CONNECTION), "the daemon cannot identify the client: %s",
+                    strerror(errno));
     if (peer.uid != geteuid())
-        return fail(err, ERR(CONNECTION), "this daemon serves only user %u, and the client is user %u", geteuid(), peer.uid);
+        return fail(err, ERR(CONNECTION),
+                    "this daemon serves only user %u, and the client is user %u", geteuid(),
+                    peer.uid);
     return 0;
 }

@@ -43,7 +43,8 @@ static void on_connection(uv_poll_t *poll, int status, int events);
 static void watch_listeners(struct supervisor *supervisor)
 {
     for (int i = 0; i < supervisor->listener_count; i++)
-        uv_poll_start(&supervisor->listeners[i].poll, supervisor->waiting < 0 ? UV_READABLE : 0, on_connection);
+        uv_poll_start(&supervisor->listeners[i].poll, supervisor->waiting < 0 ? UV_READABLE : 0,
+                      on_connection);
 }
 
 static void pass_on(struct supervisor *supervisor, int fd);
@@ -80,7 +81,8 @@ static void pass_on(struct supervisor *supervisor, int fd)
         if (supervisor->worker)
             child_stop(supervisor->worker);
         supervisor->worker = NULL;
-        if (child_start(supervisor->loop, supervisor->worker_arguments, &events, &supervisor->worker, &err))
+        if (child_start(supervisor->loop, supervisor->worker_arguments, &events,
+                        &supervisor->worker, &err))
             turn_away(fd, &err);
         else
             offer = child_offer(supervisor->worker, fd);
@@ -133,7 +135,8 @@ static void on_signal(uv_signal_t *handle, int number)
     stop(handle->data);
 }
 
-static int listen_on(struct supervisor *supervisor, const struct sockaddr_un *address, struct error *err)
+static int listen_on(struct supervisor *supervisor, const struct sockaddr_un *address,
+                     struct error *err)
 {
     struct listener *listener = &supervisor->listeners[supervisor->listener_count];
     if (listener_open(address, &listener->fd, err))
@@ -148,7 +151,8 @@ static int listen_on(struct supervisor *supervisor, const struct sockaddr_un *ad
 
 int supervisor_run(const struct sockaddr_un *addresses, int count, char **worker_arguments)
 {
-    struct supervisor supervisor = {.loop = must(uv_default_loop()), .worker_arguments = worker_arguments, .waiting = -1};
+    struct supervisor supervisor = {
+        .loop = must(uv_default_loop()), .worker_arguments = worker_arguments, .waiting = -1};
     for (int i = 0; i < COUNT_OF(stop_signals); i++) {
         uv_signal_init(supervisor.loop, &supervisor.signals[i]);
         supervisor.signals[i].data = &supervisor;

@@ -1,0 +1,94 @@
+# `make` builds, and installs no packages. demo, test, lint, bench and bundle first install the ones
+# that they need.
+PREFIX ?= /usr/local
+BUILD ?= build
+CFLAGS ?= -O2 -g
+CUDA_HOME ?= /usr/local/cuda
+JOBS ?= $(shell nproc)
+
+RELEASE := $(shell sed -n 's/.*STRIDED_RELEASE "\(.*\)"/\1/p' proto/address.h)
+SONAME := libstride.so.0
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 \
+	-Wno-format-nonliteral -Wno-missing-field-initializers -Wvla
+LANGUAGE := -std=gnu11 -D_GNU_SOURCE -ffp-contract=off -I. -Idaemon -Iclient -Iclient/include \
+	-isystem $(BUILD)/generated
+COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -fPIC -fvisibility=hidden $(CPPFLAGS) $(CFLAGS) $(EXTRA)
+LINK = $(CC) $(CFLAGS) $(LDFLAGS) -pthread -Wl,-rpath,'$$ORIGIN/../lib'
+AGAIN = $(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
+
+objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(wildcard $(1)))
+SCHEMA := $(BUILD)/generated/proto/stride.pb-c
+PROTO := $(call objects,proto/*.c) $(BUILD)/objects/schema.o
+DAEMON := $(call objects,daemon/*.c daemon/*/*.c)
+LIBRARY := $(call objects,client/lib/*.c)
+SHARED := $(BUILD)/lib/libstride.so
+EXAMPLES := $(patsubst client/examples/%.c,$(BUILD)/bin/%,$(wildcard client/examples/*.c))
+
+.PHONY: all demo install clean
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+all: $(BUILD)/bin/strided $(BUILD)/bin/stridectl $(SHARED) $(BUILD)/lib/libstride.a $(EXAMPLES)
+
+$(SCHEMA).c $(SCHEMA).h &: proto/stride.proto
+	@pkg-config --exists libprotobuf-c libuv libxxhash OpenCL libpng || \
+		{ echo "Some libraries are missing. deploy/packages.sh build installs them." >&2; exit 1; }
+	@mkdir -p $(@D)
+	protoc-c --c_out=$(BUILD)/generated $<
+
+$(BUILD)/objects/schema.o: $(SCHEMA).c
+	@mkdir -p $(@D)
+	@$(COMPILE) -c $< -o $@
+
+$(BUILD)/objects/%.o: %.c $(SCHEMA).h Makefile
+	@mkdir -p $(@D)
+	@echo "cc $<"
+	@$(COMPILE) -MMD -MP -c $< -o $@
+
+# These embed the kernels' text.
+$(call objects,daemon/ops/*.c): $(wildcard kernels/*)
+
+$(BUILD)/bin/strided: $(DAEMON) $(PROTO)
+	@mkdir -p $(@D)
+	@$(LINK) $^ -o $@ -luv -lprotobuf-c -lOpenCL -lm
+
+$(SHARED): $(LIBRARY) $(PROTO)
+	@mkdir -p $(@D)
+	@$(LINK) -shared -Wl,-soname,$(SONAME) -Wl,-Bsymbolic-functions $^ -o $(@D)/$(SONAME) -lprotobuf-c -lm
+	@ln -sf $(SONAME) $@
+
+# One object with its inner names made local, so that they cannot clash with a program's.
+$(BUILD)/lib/libstride.a: $(LIBRARY) $(PROTO)
+	@mkdir -p $(@D)
+	@$(LD) -r $^ -o $(BUILD)/objects/libstride.o
+	@objcopy --localize-hidden $(BUILD)/objects/libstride.o
+	@$(AR) rcs $@ $(BUILD)/objects/libstride.o
+
+$(BUILD)/bin/stridectl: $(call objects,client/stridectl/*.c) $(SHARED)
+	@mkdir -p $(@D)
+	@$(LINK) $^ -o $@
+
+$(EXAMPLES): $(BUILD)/bin/%: $(BUILD)/objects/client/examples/%.o $(SHARED)
+	@mkdir -p $(@D)
+	@$(LINK) $^ -o $@ -Wl,--as-needed -lpng -lm
+
+demo:
+	@deploy/packages.sh build run
+	@$(AGAIN) all
+	STRIDE_URL=private: $(BUILD)/bin/sample $(BUILD)/field.npy
+	STRIDE_URL=private: $(BUILD)/bin/heat $(BUILD)/field.npy $(BUILD)/heat.npy $(BUILD)/heat.png
+
+install: all
+	install -Dm755 -t "$(DESTDIR)$(PREFIX)/bin" $(BUILD)/bin/strided $(BUILD)/bin/stridectl
+	install -Dm644 -t "$(DESTDIR)$(PREFIX)/lib" $(BUILD)/lib/$(SONAME) $(BUILD)/lib/libstride.a
+	ln -sf $(SONAME) "$(DESTDIR)$(PREFIX)/lib/libstride.so"
+	install -Dm644 -t "$(DESTDIR)$(PREFIX)/include" client/include/stride.h
+	install -Dm644 -t "$(DESTDIR)$(PREFIX)/share/stride" proto/stride.proto
+	sed 's|@PREFIX@|$(PREFIX)|; s|@RELEASE@|$(RELEASE)|' deploy/stride.pc.in | \
+		install -Dm644 /dev/stdin "$(DESTDIR)$(PREFIX)/lib/pkgconfig/stride.pc"
+
+clean:
+	rm -rf $(BUILD)
+
+-include tests/checks.mk
+-include $(shell find $(BUILD)/objects -name '*.d' 2>/dev/null)

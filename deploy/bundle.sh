@@ -1,0 +1,22 @@
+#!/bin/sh
+# Copies a build, with every library that it needs but the C library, to a folder that can move.
+set -eu
+build=$1 out=$2 limit_mib=40
+
+rm -rf "$out"
+mkdir -p "$out/tests"
+cp -a "$build/bin" "$build/lib" client/include "$out"
+cp -a "$build/tests/." tests/bench/peers.py "$out/tests"
+rm "$out/lib/libstride.a"
+
+ldd "$build"/bin/* "$build/tests/suite" "$build/tests/bench" | awk '$2 == "=>" { print $3 }' | sort -u |
+    grep -Ev '/(libstride|libc|libm|libdl|librt|libpthread|libresolv)\.so' |
+    while read -r library; do
+        cp -L "$library" "$out/lib"
+        # shellcheck disable=SC2016
+        patchelf --set-rpath '$ORIGIN' "$out/lib/${library##*/}"
+    done
+
+size_mib=$(du -sm "$out" | cut -f1)
+echo "$out: $size_mib MiB. Run tests/suite, tests/bench or bin/stridectl doctor from any copy of it."
+[ "$size_mib" -lt "$limit_mib" ] || { echo "That is over the limit of $limit_mib MiB." >&2 && exit 1; }
