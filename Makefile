@@ -90,5 +90,5 @@ install: all
 clean:
 	rm -rf $(BUILD)
 
--include tests/checks.mk
+include tests/checks.mk
 -include $(shell find $(BUILD)/objects -name '*.d' 2>/dev/null)

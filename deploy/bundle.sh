@@ -6,7 +6,7 @@ build=$1 out=$2 limit_mib=40
 rm -rf "$out"
 mkdir -p "$out/tests"
 cp -a "$build/bin" "$build/lib" client/include "$out"
-cp -a "$build/tests/." tests/bench/peers.py "$out/tests"
+cp -a "$build/tests/." "$out/tests"
 rm "$out/lib/libstride.a"
 
 ldd "$build"/bin/* "$build/tests/suite" "$build/tests/bench" | awk '$2 == "=>" { print $3 }' | sort -u |

@@ -13,7 +13,15 @@ typedef unsigned long long u64;
 #define UNROLL _Pragma("unroll")
 #define VECTORIZE
 #define SCALAR_LOOP
-#define AT_ADDRESS(type, address) ((type *)__cvta_global_to_generic(address))
+#define AT_ADDRESS(type, address) ((type *)global_pointer(address))
+
+/* NVRTC 13.0 never finishes a kernel that gets its pointers from __cvta_global_to_generic. */
+DEVICE void *global_pointer(u64 address)
+{
+    void *pointer = (void *)address;
+    __builtin_assume(__isGlobal(pointer));
+    return pointer;
+}
 
 /* __grid_constant__ lets the table be indexed where it lies, without a copy for each thread. */
 #if __CUDA_ARCH__ >= 700 && __CUDACC_VER_MAJOR__ >= 12

@@ -1,0 +1,77 @@
+# Tests, lint, the benchmark and the bundle. Included by the top Makefile.
+.PHONY: test checked test-programs lint tidy bench bundle
+
+SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+# Arguments for the suite or the benchmark, such as ONLY='--filter fusion/*' or ONLY=sum.
+ONLY ?=
+
+REFERENCE := $(call objects,tests/support/number.c tests/support/reference.c)
+SUITE := $(call objects,tests/*.c tests/support/*.c tests/cuda/compile.c daemon/backend/nvrtc.c)
+BENCH := $(call objects,tests/bench/*.c)
+STAND_IN := $(BUILD)/tests/stand-in/libcuda.so.1
+
+$(BUILD)/objects/tests/%.o: EXTRA += -fopenmp -Wno-unused-parameter -Wno-missing-prototypes -Wno-psabi
+
+$(BUILD)/tests/suite: $(SUITE) $(PROTO) $(SHARED)
+	@mkdir -p $(@D)
+	@$(LINK) -fopenmp $^ -o $@ -lcriterion -lprotobuf-c -lpng -lm
+
+$(BUILD)/tests/interpreter: $(filter-out %/cuda.o %/nvrtc.o %/opencl.o,$(DAEMON)) $(PROTO) \
+		$(call objects,tests/interpreter/*.c) $(REFERENCE) $(SHARED)
+	@mkdir -p $(@D)
+	@$(LINK) $^ -o $@ -luv -lprotobuf-c -lm
+
+$(STAND_IN): $(call objects,tests/cuda/stand_in.c daemon/backend/opencl.c proto/error.c)
+	@mkdir -p $(@D)
+	@$(LINK) -shared $^ -o $@ -lOpenCL
+	@ln -sf $(@F) $(@D)/libnvrtc.so.13
+
+$(BUILD)/tests/bench: $(BENCH) $(SHARED)
+	@mkdir -p $(@D)
+	@$(LINK) -fopenmp $^ -o $@ -lm
+	@cp tests/bench/peers.py $(@D)
+
+test-programs: all $(BUILD)/tests/suite $(BUILD)/tests/interpreter $(STAND_IN)
+
+# criterion passes a test that leaks unless the sanitizer aborts.
+checked: test-programs
+	ASAN_OPTIONS=abort_on_error=1:protect_shadow_gap=0 UBSAN_OPTIONS=print_stacktrace=1 \
+	LSAN_OPTIONS=suppressions=$(CURDIR)/tests/leaks.supp:print_suppressions=0 \
+	POCL_CACHE_DIR=$(abspath $(BUILD))/pocl-cache $(BUILD)/tests/suite $(ONLY)
+
+test:
+	@deploy/packages.sh build run test
+	@$(AGAIN) BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g $(SANITIZERS)' checked
+	@if [ -e $(CUDA_HOME)/include/cuda.h ]; then \
+		$(COMPILE) -isystem $(CUDA_HOME)/include -fsyntax-only tests/cuda/declarations.c && \
+		echo "Our declarations agree with cuda.h and nvrtc.h."; \
+	else echo "Skipped checking our CUDA declarations: there is no $(CUDA_HOME)/include/cuda.h."; fi
+	@$(AGAIN) all
+	@MAKE='$(MAKE)' CC='$(CC)' tests/installed.sh
+
+FORMATTED := $(shell find client daemon kernels proto tests -name '*.[ch]' -o -name '*.cl')
+TIDIED := $(filter-out tests/cuda/declarations.c,$(filter %.c,$(FORMATTED)))
+
+$(BUILD)/tidy/%: $(BUILD)/objects/%.o .clang-tidy
+	@mkdir -p $(@D)
+	@clang-tidy --quiet $*.c -- $(LANGUAGE) 2>$@.log || { cat $@.log; exit 1; }
+	@touch $@
+
+tidy: test-programs $(BUILD)/tests/bench $(patsubst %.c,$(BUILD)/tidy/%,$(TIDIED))
+
+lint:
+	@deploy/packages.sh build test lint
+	@clang-format --dry-run -Werror $(FORMATTED)
+	shellcheck deploy/*.sh tests/*.sh .ci/run
+	pyflakes3 tests/bench/peers.py
+	@$(AGAIN) BUILD=$(BUILD)/lint CFLAGS='-O2 -Werror' tidy
+
+bench:
+	@deploy/packages.sh build run peers
+	@$(AGAIN) all $(BUILD)/tests/bench
+	STRIDE_URL=$${STRIDE_URL:-private:} $(BUILD)/tests/bench $(ONLY)
+
+bundle:
+	@deploy/packages.sh build test bundle
+	@$(AGAIN) test-programs $(BUILD)/tests/bench
+	@deploy/bundle.sh $(BUILD) $(BUILD)/bundle

@@ -1,0 +1,46 @@
+/* cuda/compile.c: puts generated kernels through NVRTC, as the CUDA back end would. */
+#include "tests/cuda/compile.h"
+
+#include <glob.h>
+#include <limits.h>
+
+#include "backend/nvrtc.h"
+#include "ir/host.h"
+
+enum { NEWEST_MAJOR = 20, HOPPER = 90 };
+
+static bool compile_file(const char *path)
+{
+    FILE *file = must(fopen(path, "re"));
+    char *source = NULL, *cubin = NULL;
+    struct error err = {.message = "it is empty"};
+    bool compiled = getdelim(&source, &(size_t){0}, 0, file) > 0 &&
+                    !nvrtc_compile(source, HOPPER, &cubin, &err);
+    if (!compiled)
+        (void)fprintf(stderr, "%s: %s\n", path, err.message);
+    free(cubin);
+    free(source);
+    (void)fclose(file);
+    return compiled;
+}
+
+bool compile_with_nvrtc(const char *folder)
+{
+    struct error err;
+    if (nvrtc_load(NEWEST_MAJOR, &err)) {
+        puts("Skipped compiling the kernels as CUDA: there is no NVRTC.");
+        return true;
+    }
+    char pattern[PATH_MAX];
+    glob_t sources = {0};
+    size_t compiled = 0;
+    (void)snprintf(pattern, sizeof pattern, "%s/*.cl", folder);
+    glob(pattern, 0, NULL, &sources);
+#pragma omp parallel for schedule(dynamic) reduction(+ : compiled)
+    for (size_t i = 0; i < sources.gl_pathc; i++)
+        compiled += compile_file(sources.gl_pathv[i]);
+    printf("NVRTC compiled %zu of %zu kernels for sm_%d.\n", compiled, sources.gl_pathc, HOPPER);
+    bool all = compiled == sources.gl_pathc;
+    globfree(&sources);
+    return all;
+}

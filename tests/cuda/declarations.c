@@ -1,0 +1,47 @@
+/* cuda/declarations.c: compiles only if backend/cuda_api.h agrees with NVIDIA's headers. */
+#include <cuda.h>
+#include <nvrtc.h>
+
+#include "backend/cuda_api.h"
+
+#define SAME_VALUE(ours, theirs, value) _Static_assert((int)(theirs) == (value), #theirs);
+CUDA_CONSTANTS(SAME_VALUE)
+
+#define SAME_TYPE(a, b) _Static_assert(__builtin_types_compatible_p(a, b), #a);
+SAME_TYPE(CUresult, unsigned)
+SAME_TYPE(CUdevice_attribute, unsigned)
+SAME_TYPE(CUmemorytype, unsigned)
+SAME_TYPE(nvrtcResult, unsigned)
+SAME_TYPE(CUdevice, int)
+SAME_TYPE(CUdeviceptr, unsigned long long)
+
+/* cuda.h turns an outdated name into its newest version with a macro, which the strings expose. */
+#define TEXT(name) #name
+#define SAME_FUNCTION(api, name, text)                                  \
+    SAME_TYPE(__typeof__(&(name)), __typeof__(((struct api *)0)->name)) \
+    _Static_assert(sizeof(text) == sizeof(TEXT(name)), text);
+#define SAME_CUDA_FUNCTION(name, ...) SAME_FUNCTION(cuda_api, name, #name)
+#define SAME_NVRTC_FUNCTION(name, ...) SAME_FUNCTION(nvrtc_api, name, #name)
+CUDA_FUNCTIONS(SAME_CUDA_FUNCTION)
+NVRTC_FUNCTIONS(SAME_NVRTC_FUNCTION)
+
+#define SAME_MEMBER(ours, theirs)                                                         \
+    _Static_assert(offsetof(struct cuda_copy, ours) == offsetof(CUDA_MEMCPY2D, theirs) && \
+                       sizeof(((struct cuda_copy *)0)->ours) ==                           \
+                           sizeof(((CUDA_MEMCPY2D *)0)->theirs),                          \
+                   #theirs);
+SAME_MEMBER(from.x_bytes, srcXInBytes)
+SAME_MEMBER(from.y, srcY)
+SAME_MEMBER(from.memory, srcMemoryType)
+SAME_MEMBER(from.host, srcHost)
+SAME_MEMBER(from.device, srcDevice)
+SAME_MEMBER(from.pitch, srcPitch)
+SAME_MEMBER(to.x_bytes, dstXInBytes)
+SAME_MEMBER(to.y, dstY)
+SAME_MEMBER(to.memory, dstMemoryType)
+SAME_MEMBER(to.host, dstHost)
+SAME_MEMBER(to.device, dstDevice)
+SAME_MEMBER(to.pitch, dstPitch)
+SAME_MEMBER(width, WidthInBytes)
+SAME_MEMBER(height, Height)
+_Static_assert(sizeof(struct cuda_copy) == sizeof(CUDA_MEMCPY2D), "CUDA_MEMCPY2D");

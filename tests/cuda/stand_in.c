@@ -1,0 +1,342 @@
+/* cuda/stand_in.c: libcuda and NVRTC, imitated over our OpenCL back end, so that the CUDA back
+ * end's own code runs without a GPU. Its "cubin" is the source, which is valid OpenCL C too. It
+ * shows nothing about NVIDIA's driver or hardware.
+ *
+ * STAND_IN_MEMORY is the bytes that it will allocate, and STAND_IN_FAULT_AT the launch, from 1,
+ * that spoils the context. */
+#include "backend/backend.h"
+#include "backend/cuda_api.h"
+
+typedef int64_t i64;
+typedef uint64_t u64;
+#include "kernels/contract.h"
+
+#pragma GCC visibility push(default)
+#define DECLARE(name, ...) unsigned name(__VA_ARGS__);
+CUDA_FUNCTIONS(DECLARE)
+NVRTC_FUNCTIONS(DECLARE)
+#pragma GCC visibility pop
+
+enum {
+    INVALID_VALUE = 1,
+    INVALID_CONTEXT = 201,
+    INVALID_IMAGE = 200,
+    ILLEGAL_ADDRESS = 700,
+    MAX_BLOCKS = 1 << 16
+};
+
+static const struct backend *const inner = &opencl_backend;
+static struct driver *driver;
+static struct device_info info;
+static struct memory blocks[MAX_BLOCKS];
+static int block_count;
+static uint64_t allocated, launches;
+static CUresult fault;
+static _Thread_local bool has_context;
+static _Thread_local struct error err;
+
+static uint64_t setting(const char *name, uint64_t otherwise)
+{
+    const char *value = getenv(name);
+    return value ? strtoull(value, NULL, 0) : otherwise;
+}
+
+static CUresult state(void)
+{
+    return has_context ? fault : INVALID_CONTEXT;
+}
+
+CUresult cuInit(unsigned flags)
+{
+    return inner->list(&info, 1, &err) && !*info.problem ? 0 : CUDA_NO_DEVICE;
+}
+
+CUresult cuDriverGetVersion(int *version)
+{
+    *version = 13000;
+    return 0;
+}
+
+CUresult cuGetErrorString(CUresult code, const char **text)
+{
+    *text = code == ILLEGAL_ADDRESS ? "an illegal memory access" : err.message;
+    return 0;
+}
+
+CUresult cuDeviceGetCount(int *count)
+{
+    *count = 1;
+    return 0;
+}
+
+CUresult cuDeviceGet(CUdevice *device, int ordinal)
+{
+    *device = ordinal;
+    return ordinal ? INVALID_VALUE : 0;
+}
+
+CUresult cuDeviceGetName(char *name, int size, CUdevice device)
+{
+    (void)snprintf(name, (size_t)size, "stand-in");
+    return 0;
+}
+
+CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute which, CUdevice device)
+{
+    *value = which == CUDA_MAJOR ? 9 : which == CUDA_UNITS ? info.units : 0;
+    return 0;
+}
+
+CUresult cuDeviceTotalMem_v2(size_t *size, CUdevice device)
+{
+    *size = info.largest_block;
+    return 0;
+}
+
+CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device)
+{
+    int rc = inner->open(0, &driver, &err);
+    *context = (CUcontext)driver;
+    return rc ? INVALID_VALUE : 0;
+}
+
+CUresult cuDevicePrimaryCtxRelease_v2(CUdevice device)
+{
+    inner->close(driver);
+    return 0;
+}
+
+CUresult cuCtxSetCurrent(CUcontext context)
+{
+    has_context = context;
+    return 0;
+}
+
+CUresult cuStreamCreate(CUstream *stream, unsigned flags)
+{
+    *stream = (CUstream)driver;
+    return state();
+}
+
+CUresult cuStreamDestroy_v2(CUstream stream)
+{
+    return state();
+}
+
+CUresult cuStreamSynchronize(CUstream stream)
+{
+    return inner->finish(driver, &err) ? INVALID_VALUE : state();
+}
+
+struct callback {
+    struct signal signal;
+    void (*call)(CUstream stream, CUresult status, void *argument);
+    void *argument;
+    CUresult status;
+};
+
+static void call_back(struct signal *signal, bool failed)
+{
+    struct callback callback = *(struct callback *)signal;
+    free(signal);
+    callback.call(NULL, failed ? INVALID_VALUE : callback.status, callback.argument);
+}
+
+CUresult cuStreamAddCallback(CUstream stream, void (*call)(CUstream, CUresult, void *),
+                             void *argument, unsigned flags)
+{
+    struct callback *callback = NEW(struct callback);
+    *callback = (struct callback){{call_back}, call, argument, state()};
+    return inner->signal(driver, &callback->signal, &err) ? INVALID_VALUE : 0;
+}
+
+CUresult cuMemAlloc_v2(CUdeviceptr *address, size_t size)
+{
+    if (state())
+        return state();
+    if (block_count == MAX_BLOCKS || allocated + size > setting("STAND_IN_MEMORY", UINT64_MAX))
+        return CUDA_OUT_OF_MEMORY;
+    blocks[block_count].size = size;
+    if (inner->allocate(driver, &blocks[block_count], &err))
+        return CUDA_OUT_OF_MEMORY;
+    allocated += size;
+    *address = blocks[block_count++].address;
+    return 0;
+}
+
+/* NULL unless one block holds the whole range. */
+static struct memory *find_block(CUdeviceptr address, size_t size)
+{
+    for (struct memory *block = blocks; block < blocks + block_count; block++)
+        if (address >= block->address && address + size <= block->address + block->size)
+            return block;
+    return NULL;
+}
+
+CUresult cuMemFree_v2(CUdeviceptr address)
+{
+    struct memory *block = must(find_block(address, 1));
+    allocated -= block->size;
+    inner->release(driver, block);
+    *block = blocks[--block_count];
+    return state();
+}
+
+static CUresult copy(CUdeviceptr address, struct rows rows)
+{
+    const struct memory *block = find_block(address, (rows.rows - 1) * rows.pitch + rows.width);
+    if (state() || !block || rows.pitch < rows.width)
+        return state() ? state() : INVALID_VALUE;
+    rows.offset = address - block->address;
+    return inner->copy(driver, block, &rows, &err) ? INVALID_VALUE : 0;
+}
+
+CUresult cuMemcpyHtoDAsync_v2(CUdeviceptr to, const void *from, size_t size, CUstream stream)
+{
+    return copy(to, (struct rows){(void *)from, 0, size, 1, size, true});
+}
+
+CUresult cuMemcpyDtoHAsync_v2(void *to, CUdeviceptr from, size_t size, CUstream stream)
+{
+    return copy(from, (struct rows){to, 0, size, 1, size, false});
+}
+
+CUresult cuMemcpy2DAsync_v2(const CUDA_MEMCPY2D *given, CUstream stream)
+{
+    bool to_device = given->to.memory == CUDA_ON_DEVICE;
+    const struct cuda_place *device = to_device ? &given->to : &given->from,
+                            *host = to_device ? &given->from : &given->to;
+    if (device->memory != CUDA_ON_DEVICE || host->memory != CUDA_ON_HOST ||
+        host->pitch != given->width)
+        return INVALID_VALUE;
+    return copy(device->device, (struct rows){(void *)host->host, 0, given->width, given->height,
+                                              device->pitch, to_device});
+}
+
+struct CUmod_st {
+    struct kernel *kernel;
+    int record_words;
+};
+
+static int defined_as(const char *source, const char *definition)
+{
+    return (int)strtol((char *)must(strstr(source, definition)) + strlen(definition), NULL, 10);
+}
+
+CUresult cuModuleLoadData(CUmodule *module, const void *image)
+{
+    struct CUmod_st loaded;
+    if (state() || inner->compile(driver, image, GROUP_THREADS, &loaded.kernel, &err))
+        return state() ? state() : INVALID_IMAGE;
+    /* The size of struct job, which a real cubin would tell. */
+    size_t plan = strstr(image, "#define PLAN map_plan") ? sizeof(struct map_plan)
+                                                         : sizeof(struct reduce_plan);
+    loaded.record_words =
+        1 + (int)(plan / sizeof(u64)) + defined_as(image, "#define WORDS") +
+        defined_as(image, "#define RANK") *
+            (3 + defined_as(image, "#define WALKS") + 2 * defined_as(image, "#define WRAPS"));
+    *module = memcpy(NEW(struct CUmod_st), &loaded, sizeof loaded);
+    return 0;
+}
+
+CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *name)
+{
+    *function = (CUfunction)module;
+    return strcmp(name, "run") != 0 ? INVALID_VALUE : state();
+}
+
+CUresult cuModuleUnload(CUmodule module)
+{
+    inner->unload(driver, module->kernel);
+    free(module);
+    return state();
+}
+
+/* Takes as many bytes of the table as the kernel's parameter has, and counts its groups from 0. */
+CUresult cuLaunchKernel(CUfunction function, unsigned groups, unsigned groups_y, unsigned groups_z,
+                        unsigned threads, unsigned threads_y, unsigned threads_z, unsigned shared,
+                        CUstream stream, void **arguments, void **extra)
+{
+    CUmodule module = (CUmodule)function;
+    if (state() || !groups || threads != GROUP_THREADS ||
+        groups_y * groups_z * threads_y * threads_z != 1)
+        return state() ? state() : INVALID_VALUE;
+    if (++launches == setting("STAND_IN_FAULT_AT", 0)) {
+        fault = ILLEGAL_ADDRESS;
+        return 0;
+    }
+    size_t record_size = (size_t)module->record_words * sizeof(u64),
+           size = TABLE_CAPACITY(record_size) * record_size;
+    struct launch launch = {.table = memcpy(must(malloc(size)), arguments[0], size),
+                            .record_words = module->record_words};
+    while (launch_groups(&launch, launch.record_count) < groups)
+        launch.table[(ptrdiff_t)launch.record_count++ * launch.record_words] -=
+            *(const u64 *)arguments[1];
+    /* PoCL does not mind which blocks it is told of. */
+    int rc =
+        inner->launch(driver, module->kernel, &launch, (const struct memory *[]){blocks}, 1, &err);
+    free(launch.table);
+    return rc ? INVALID_VALUE : 0;
+}
+
+nvrtcResult nvrtcVersion(int *major, int *minor)
+{
+    *major = 13;
+    *minor = 0;
+    return 0;
+}
+
+nvrtcResult nvrtcGetNumSupportedArchs(int *count)
+{
+    *count = 1;
+    return 0;
+}
+
+nvrtcResult nvrtcGetSupportedArchs(int *architectures)
+{
+    *architectures = 90;
+    return 0;
+}
+
+nvrtcResult nvrtcCreateProgram(nvrtcProgram *program, const char *source, const char *name,
+                               int header_count, const char *const *headers,
+                               const char *const *header_names)
+{
+    *program = must(strdup(source));
+    return 0;
+}
+
+nvrtcResult nvrtcDestroyProgram(nvrtcProgram *program)
+{
+    free(*program);
+    return 0;
+}
+
+nvrtcResult nvrtcCompileProgram(nvrtcProgram program, int count, const char *const *options)
+{
+    return 0;
+}
+
+nvrtcResult nvrtcGetProgramLogSize(nvrtcProgram program, size_t *size)
+{
+    *size = 1;
+    return 0;
+}
+
+nvrtcResult nvrtcGetProgramLog(nvrtcProgram program, char *log)
+{
+    *log = 0;
+    return 0;
+}
+
+nvrtcResult nvrtcGetCUBINSize(nvrtcProgram program, size_t *size)
+{
+    *size = strlen((char *)program) + 1;
+    return 0;
+}
+
+nvrtcResult nvrtcGetCUBIN(nvrtcProgram program, char *cubin)
+{
+    memcpy(cubin, program, strlen((char *)program) + 1);
+    return 0;
+}

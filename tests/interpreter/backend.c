@@ -1,0 +1,212 @@
+/* interpreter/backend.c: a back end that reads a launch's formula and job records as the kernels
+ * do, on the host. A daemon linked with it compiles nothing, so tests can put thousands of programs
+ * through the real planner, lowering, queue and pool.
+ *
+ * It visits elements in a scattered order and fills new memory with noise, so that a plan which
+ * depends on either gives a wrong answer. */
+#include "backend/backend.h"
+#include "ops/record.h"
+#include "tests/support/reference.h"
+
+struct machine {
+    const struct formula *formula;
+    const void *plan;
+    const int64_t *shape, *strides;
+    const uint64_t *words;
+    number values[MAX_NODES];
+};
+
+static void *at(uint64_t address)
+{
+    return (void *)(uintptr_t)address; /* NOLINT(performance-no-int-to-ptr) */
+}
+
+static int64_t walk_offset(const struct machine *m, int walk, int64_t element, int inner)
+{
+    const struct formula *f = m->formula;
+    const int64_t *strides = m->strides + (ptrdiff_t)walk * f->rank,
+                  *wrap_at = strides + (ptrdiff_t)f->walks * f->rank;
+    int64_t offset = 0;
+    for (int k = f->rank - 1; k >= 0; k--) {
+        int64_t index = element % m->shape[k];
+        element /= m->shape[k];
+        offset += index * (k == f->rank - 1 && inner != INNER_OTHER ? inner : strides[k]);
+        if (walk < f->wraps && index >= wrap_at[k])
+            offset += wrap_at[f->wraps * f->rank + k];
+    }
+    return offset;
+}
+
+static void evaluate(struct machine *m, int64_t element)
+{
+    const struct formula *f = m->formula;
+    for (int n = 0; n < f->node_count; n++) {
+        const struct node *node = &f->nodes[n];
+        stride_type type = node->type;
+        number operands[MAX_OPERANDS] = {0}, *value = &m->values[n];
+        for (int i = 0; i < node->argument_count; i++)
+            operands[i] = m->values[node->arguments[i]];
+        int64_t offset = walk_offset(m, node->walk, element, f->inner[node->walk]);
+        if (node->kind == NODE_LOAD) {
+            *value = number_load(type, at(m->words[node->slot]), offset);
+        } else if (node->kind == NODE_STORE) {
+            number_store(type, at(m->words[node->slot]), offset, operands[0]);
+        } else if (node->kind == NODE_INDEX) {
+            *value = (long double)((int64_t)m->words[node->slot] + offset);
+        } else if (node->kind == NODE_SCALAR) {
+            *value = number_load(type, &m->words[f->operand_count + node->slot], 0);
+        } else if (node->kind == NODE_APPLY) {
+            stride_type working = (stride_type)formula_working_type(f, node);
+            *value = node->code == CODE(ASTYPE) ? number_cast(operands[0], working, type)
+                                                : reference_apply(node->code, working, operands);
+        } else if (node->kind == NODE_CHECK) {
+            int64_t *status = at(((const struct map_plan *)m->plan)->status);
+            *status =
+                creall(operands[0]) < (long double)*status ? (int64_t)creall(operands[0]) : *status;
+        }
+    }
+}
+
+static void run_map(struct machine *m)
+{
+    const int64_t prime = 1000000007;
+    const struct map_plan *plan = m->plan;
+    int64_t count = 1, unit = m->formula->carried;
+    for (int k = 0; k < m->formula->rank; k++)
+        count *= m->shape[k];
+    for (int64_t i = 0; i < count; i++) {
+        int64_t element = (i + 1) * prime % count, byte = unit * walk_offset(m, 0, element, 1);
+        if (plan->carries)
+            memcpy((char *)at(m->words[0]) + byte, (char *)at(m->words[1]) + byte, (size_t)unit);
+        else
+            evaluate(m, element);
+    }
+}
+
+/* Of a reduction in two launches, the first does all the work. */
+static void run_reduce(struct machine *m)
+{
+    const struct reduce_plan *plan = m->plan;
+    const struct node *emit = &m->formula->nodes[m->formula->node_count - 1];
+    stride_type result = m->formula->result_type;
+    if (plan->combines) {
+        memcpy(at(plan->result), at(plan->partials),
+               (size_t)plan->outputs * stride_type_size(result));
+        return;
+    }
+    number *values = must(calloc((size_t)plan->length, sizeof *values));
+    double correction;
+    memcpy(&correction, &plan->correction, sizeof correction);
+    for (int64_t output = 0; output < plan->outputs; output++) {
+        for (int64_t r = 0; r < plan->length; r++) {
+            evaluate(m, plan->along ? output * plan->length + r : r * plan->outputs + output);
+            values[emit->argument_count > 1 ? (int64_t)creall(m->values[emit->arguments[1]]) : r] =
+                m->values[emit->arguments[0]];
+        }
+        number_store(
+            result, at(plan->chunks > 1 ? plan->partials : plan->result), output,
+            reference_reduce(m->formula->code, emit->type, values, plan->length, correction));
+    }
+    free(values);
+}
+
+static int launch(struct driver *driver, struct kernel *kernel, const struct launch *launch,
+                  const struct memory *const *memories, int count, struct error *err)
+{
+    const struct formula *f = launch->recipe.bytes;
+    struct machine m = {.formula = f};
+    for (int i = 0; i < launch->record_count; i++) {
+        const int64_t *record =
+            (const int64_t *)launch->table + (ptrdiff_t)i * launch->record_words;
+        m.plan = record + 1;
+        m.shape = record + 1 +
+                  (f->code ? sizeof(struct reduce_plan) : sizeof(struct map_plan)) / sizeof *record;
+        m.strides = m.shape + (ptrdiff_t)3 * f->rank;
+        m.words = (const uint64_t *)m.strides + (ptrdiff_t)(f->walks + 2 * f->wraps) * f->rank;
+        (f->code ? run_reduce : run_map)(&m);
+    }
+    return 0;
+}
+
+static int copy(struct driver *driver, const struct memory *memory, const struct rows *rows,
+                struct error *err)
+{
+    for (size_t row = 0; row < rows->rows; row++) {
+        char *device = at(memory->address + rows->offset + row * rows->pitch),
+             *host = (char *)rows->host + row * rows->width;
+        memcpy(rows->to_device ? device : host, rows->to_device ? host : device, rows->width);
+    }
+    return 0;
+}
+
+static int allocate(struct driver *driver, struct memory *memory, struct error *err)
+{
+    memory->address = (uintptr_t)memset(must(malloc(memory->size)), 0x5b, memory->size);
+    return 0;
+}
+
+static void release(struct driver *driver, const struct memory *memory)
+{
+    free(at(memory->address));
+}
+
+static int list(struct device_info *out, int capacity, struct error *problem)
+{
+    *out = (struct device_info){
+        .name = "interpreter", .units = 2, .memory = 1 << 30, .largest_block = 1 << 30};
+    return 1;
+}
+
+static int open_device(int ordinal, struct driver **out, struct error *err)
+{
+    *out = must(malloc(1));
+    return 0;
+}
+
+static void close_device(struct driver *driver)
+{
+    free(driver);
+}
+
+static int compile(struct driver *driver, const char *source, int threads, struct kernel **out,
+                   struct error *err)
+{
+    *out = must(malloc(1));
+    return 0;
+}
+
+static void unload(struct driver *driver, struct kernel *kernel)
+{
+    free(kernel);
+}
+
+static int send_signal(struct driver *driver, struct signal *signal, struct error *err)
+{
+    signal->done(signal, false);
+    return 0;
+}
+
+static int finish(struct driver *driver, struct error *err)
+{
+    return 0;
+}
+
+static int list_none(struct device_info *out, int capacity, struct error *problem)
+{
+    error_set(problem, ERR(DEVICE), "this daemon has only the interpreter");
+    return 0;
+}
+
+const struct backend cuda_backend = {.name = "cuda", .list = list_none};
+const struct backend opencl_backend = {.name = "opencl",
+                                       .list = list,
+                                       .open = open_device,
+                                       .close = close_device,
+                                       .allocate = allocate,
+                                       .release = release,
+                                       .compile = compile,
+                                       .unload = unload,
+                                       .launch = launch,
+                                       .copy = copy,
+                                       .signal = send_signal,
+                                       .finish = finish};

@@ -1,0 +1,49 @@
+/* tests/main.c: starts the daemons that the tests share, runs the tests, and checks that the
+ * daemons came through unharmed. */
+#include <criterion/options.h>
+#include <err.h>
+#include <stdio.h>
+
+#include "tests/cuda/compile.h"
+#include "tests/support/daemon.h"
+#include "tests/support/fixture.h"
+
+/* A worker that dies is replaced, so only the log tells. */
+static bool stop_unharmed(struct daemon *daemon)
+{
+    bool harmed = daemon_logged(daemon, "strided: worker");
+    if (harmed)
+        daemon_print_log(daemon);
+    return daemon_stop(daemon) && !harmed;
+}
+
+/* criterion looks this up by name, to run a test in its place. */
+__attribute__((visibility("default"))) int main(int argc, char **argv)
+{
+    struct criterion_test_set *tests = criterion_initialize();
+    if (!criterion_handle_args(argc, argv, true))
+        return EXIT_SUCCESS;
+    char kernels[] = "/tmp/strided-kernels-XXXXXX", libraries[4200];
+    if (!mkdtemp(kernels))
+        err(EXIT_FAILURE, "%s", kernels);
+    (void)snprintf(libraries, sizeof libraries, "LD_LIBRARY_PATH=%s", built("tests/stand-in"));
+
+    struct daemon real, stand_in, interpreter;
+    daemon_start(&real, "bin/strided", (const char *[]){"--dump-kernels", kernels, NULL}, NULL);
+    daemon_start(&stand_in, "bin/strided", NULL, (const char *[]){libraries, NULL});
+    daemon_start(&interpreter, "tests/interpreter", NULL, NULL);
+    setenv("STRIDE_URL", real.url, true);
+    setenv(STAND_IN_URL, stand_in.url, true);
+    setenv(INTERPRETER_URL, interpreter.url, true);
+    unsetenv("STRIDE_FUSE");
+    unsetenv("STRIDE_EXPLAIN");
+
+    bool passed = criterion_run_all_tests(tests);
+    criterion_finalize(tests);
+    passed &= stop_unharmed(&real);
+    passed &= stop_unharmed(&stand_in);
+    passed &= stop_unharmed(&interpreter);
+    passed &= compile_with_nvrtc(kernels);
+    remove_folder(kernels);
+    return passed ? EXIT_SUCCESS : EXIT_FAILURE;
+}
