@@ -17,8 +17,8 @@ typedef ulong u64;
 #define UNROLL _Pragma("unroll")
 /* The next loop's iterations are independent. */
 #define VECTORIZE                                                                \
-    _Pragma("clang loop vectorize(assume_safety) vectorize_width(VECTOR_WIDTH) " \
-            "interleave_count(1) unroll(disable)")
+    _Pragma("clang loop vectorize(assume_safety) vectorize_width(VECTOR_WIDTH)") \
+        _Pragma("clang loop interleave_count(1) unroll(disable)")
 /* The next loop would vectorise only into gathers or scatters, which are slower. */
 #define SCALAR_LOOP _Pragma("clang loop vectorize(disable) unroll_count(8)")
 #define AT_ADDRESS(type, address) ((GLOBAL type *)(address))

@@ -6,7 +6,8 @@ SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-f
 ONLY ?=
 
 REFERENCE := $(call objects,tests/support/number.c tests/support/reference.c)
-SUITE := $(call objects,tests/*.c tests/support/*.c tests/cuda/compile.c daemon/backend/nvrtc.c)
+SUITE := $(call objects,tests/*.c tests/programs/*.c tests/support/*.c \
+	tests/cuda/compile.c daemon/backend/nvrtc.c)
 BENCH := $(call objects,tests/bench/*.c)
 STAND_IN := $(BUILD)/tests/stand-in/libcuda.so.1
 

@@ -1,0 +1,44 @@
+/* programs/program.h: a random program, run on a model and on two sessions at once. */
+#pragma once
+
+#include "tests/support/fixture.h"
+#include "tests/support/model.h"
+
+enum { FUSED, UNFUSED, SESSIONS };
+enum { MAX_LIVE = 12, MAX_COUNT = 6000 };
+
+struct value {
+    struct model model;
+    stride_array arrays[SESSIONS];
+};
+
+struct program {
+    stride_session *sessions[SESSIONS];
+    const char *target;
+    uint64_t seed, random;
+    int step;
+    stride_type types[2]; /* that it mostly uses */
+    struct value live[MAX_LIVE];
+    int live_count;
+};
+
+/* Runs the statement for each session; `s` is its number. */
+#define IN_BOTH(s) for (int s = 0; (s) < SESSIONS; (s)++)
+
+static inline int64_t pick(struct program *p, int64_t bound)
+{
+    return random_below(&p->random, bound);
+}
+
+/* These make values that the current step's scope owns. */
+
+/* Gives the value a model with the layout of its arrays. */
+void value_describe(struct program *p, struct value *value, stride_type type,
+                    const stride_list *shape);
+struct value value_upload(struct program *p, stride_list shape);
+/* Any view of x, or a copy where reshape needs one. */
+struct value view_any(struct program *p, const struct value *x);
+/* A view of x that broadcasts to the shape, or has exactly it. False if none was found. */
+bool view_shaped(struct program *p, const struct value *x, const stride_list *shape, bool exactly,
+                 struct value *out);
+struct value view_rolled(struct program *p, const struct value *x);
