@@ -13,6 +13,8 @@ STAND_IN := $(BUILD)/tests/stand-in/libcuda.so.1
 
 $(BUILD)/objects/tests/%.o: EXTRA += -fopenmp -Wno-unused-parameter -Wno-missing-prototypes -Wno-psabi
 
+$(BUILD)/objects/tests/bench/cases.o: EXTRA += -O3
+
 $(BUILD)/tests/suite: $(SUITE) $(PROTO) $(SHARED)
 	@mkdir -p $(@D)
 	@$(LINK) -fopenmp $^ -o $@ -lcriterion -lprotobuf-c -lpng -lm

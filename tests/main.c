@@ -28,11 +28,15 @@ __attribute__((visibility("default"))) int main(int argc, char **argv)
         err(EXIT_FAILURE, "%s", kernels);
     (void)snprintf(libraries, sizeof libraries, "LD_LIBRARY_PATH=%s", built("tests/stand-in"));
 
-    struct daemon real, stand_in, interpreter;
-    daemon_start(&real, "bin/strided", (const char *[]){"--dump-kernels", kernels, NULL}, NULL);
+    /* PoCL compiles one kernel at a time, so each shape gets a process. */
+    const char *dumping[] = {"--dump-kernels", kernels, NULL};
+    struct daemon real, gpu_shape, stand_in, interpreter;
+    daemon_start(&real, "bin/strided", dumping, NULL);
+    daemon_start(&gpu_shape, "bin/strided", dumping, NULL);
     daemon_start(&stand_in, "bin/strided", NULL, (const char *[]){libraries, NULL});
     daemon_start(&interpreter, "tests/interpreter", NULL, NULL);
     setenv("STRIDE_URL", real.url, true);
+    setenv(GPU_SHAPE_URL, gpu_shape.url, true);
     setenv(STAND_IN_URL, stand_in.url, true);
     setenv(INTERPRETER_URL, interpreter.url, true);
     unsetenv("STRIDE_FUSE");
@@ -41,6 +45,7 @@ __attribute__((visibility("default"))) int main(int argc, char **argv)
     bool passed = criterion_run_all_tests(tests);
     criterion_finalize(tests);
     passed &= stop_unharmed(&real);
+    passed &= stop_unharmed(&gpu_shape);
     passed &= stop_unharmed(&stand_in);
     passed &= stop_unharmed(&interpreter);
     passed &= compile_with_nvrtc(kernels);

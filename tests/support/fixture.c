@@ -8,7 +8,7 @@ static const struct {
     bool gpu_shape;
 } targets[] = {
     [OPENCL] = {"OpenCL", "STRIDE_URL", "opencl:0"},
-    [OPENCL_GPU_SHAPE] = {"OpenCL in the GPU shape", "STRIDE_URL", "opencl:0", true},
+    [OPENCL_GPU_SHAPE] = {"OpenCL in the GPU shape", GPU_SHAPE_URL, "opencl:0", true},
     [CUDA] = {"CUDA", "STRIDE_URL", "cuda:0"},
     [CUDA_STAND_IN] = {"the CUDA stand-in", STAND_IN_URL, "cuda:0"},
     [INTERPRETER] = {"the interpreter", INTERPRETER_URL, "opencl:0"},

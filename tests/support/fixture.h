@@ -21,6 +21,7 @@ enum target {
 
 /* Where main() puts the addresses of the daemons that the tests share. The real one is STRIDE_URL.
  */
+#define GPU_SHAPE_URL "STRIDE_TEST_GPU_SHAPE_URL"
 #define STAND_IN_URL "STRIDE_TEST_STAND_IN_URL"
 #define INTERPRETER_URL "STRIDE_TEST_INTERPRETER_URL"
 

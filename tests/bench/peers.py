@@ -1,0 +1,145 @@
+"""Times the benchmark's cases in whichever array libraries are installed.
+
+The argument is "cpu" or "gpu". The first line printed names the peers. Then each line read is
+"CASE TYPE SIDE", and is answered by a line "SECONDS PEER" for each peer and an empty line.
+"""
+
+import collections
+import functools
+import importlib
+import os
+import statistics
+import sys
+import time
+
+BATCHES = 5
+BATCH_SECONDS = 0.05
+
+Peer = collections.namedtuple("Peer", "name version xp upload wait compile cases")
+
+
+def triples(a):
+    flat = a.reshape(-1)
+    return flat[: flat.shape[0] // 3 * 3].reshape(-1, 3)
+
+
+def heat_interior(a):
+    return 0.25 * ((a[:-2, 1:-1] + a[2:, 1:-1]) + (a[1:-1, :-2] + a[1:-1, 2:]))
+
+
+def heat(xp, a, b):
+    a[1:-1, 1:-1] = heat_interior(a)
+    return a
+
+
+CASES = {
+    "copy": lambda xp, a, b: a.copy(),
+    "add": lambda xp, a, b: a + b,
+    "chain": lambda xp, a, b: a * b + a * 0.5 - b * b,
+    "where": lambda xp, a, b: xp.where(a < b, a, -b),
+    "offset": lambda xp, a, b: a[1:, 1:] + b[:-1, :-1],
+    "flipped": lambda xp, a, b: xp.flip(a, (0, 1)) + b,
+    "stepped": lambda xp, a, b: a[:, ::2] * 2,
+    "row": lambda xp, a, b: a + b[0],
+    "column": lambda xp, a, b: a + b[:, :1],
+    "short_rows": lambda xp, a, b: triples(a) + b[0, :3],
+    "transposed": lambda xp, a, b: a.T + b,
+    "roll": lambda xp, a, b: xp.roll(a, (3, 5), (0, 1)),
+    "sum": lambda xp, a, b: a.sum(),
+    "dot": lambda xp, a, b: (a * b).sum(),
+    "sum_rows": lambda xp, a, b: a.sum(1),
+    "sum_columns": lambda xp, a, b: a.sum(0),
+    "sum_short_rows": lambda xp, a, b: triples(a).sum(1),
+    "max": lambda xp, a, b: a.max(),
+    "argmax": lambda xp, a, b: a.argmax(),
+    "var": lambda xp, a, b: a.var(),
+    "heat": heat,
+    "exp": lambda xp, a, b: xp.exp(a),
+    "log": lambda xp, a, b: xp.log(a),
+    "sin": lambda xp, a, b: xp.sin(a),
+    "tanh": lambda xp, a, b: xp.tanh(a),
+    "pow": lambda xp, a, b: a**b,
+}
+
+
+def unchanged(x):
+    return x
+
+
+def numpy_peer(np, gpu):
+    if not gpu:
+        return Peer("NumPy", np.__version__, np, np.array, unchanged, unchanged, CASES)
+
+
+def cupy_peer(cp, gpu):
+    if gpu:
+        return Peer(
+            "CuPy", cp.__version__, cp, cp.array, lambda x: x.device.synchronize(), unchanged, CASES
+        )
+
+
+def torch_peer(torch, gpu):
+    if not gpu or torch.cuda.is_available():
+        upload = functools.partial(torch.tensor, device="cuda" if gpu else "cpu")
+        wait = (lambda x: torch.cuda.synchronize()) if gpu else unchanged
+        cases = CASES | {"copy": lambda xp, a, b: a.clone()}
+        return Peer("PyTorch", torch.__version__, torch, upload, wait, unchanged, cases)
+
+
+def jax_peer(jax, gpu):
+    jax.config.update("jax_enable_x64", True)
+    if gpu == (jax.default_backend() == "gpu"):
+        cases = CASES | {"heat": lambda xp, a, b: a.at[1:-1, 1:-1].set(heat_interior(a))}
+        return Peer(
+            "JAX", jax.__version__, jax.numpy, jax.numpy.array, jax.block_until_ready, jax.jit, cases
+        )
+
+
+def find_peers(gpu):
+    os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+    makers = {"numpy": numpy_peer, "cupy": cupy_peer, "torch": torch_peer, "jax": jax_peer}
+    for module, make in makers.items():
+        try:
+            peer = make(importlib.import_module(module), gpu)
+        except ImportError:
+            continue
+        if peer:
+            yield peer
+
+
+@functools.lru_cache(maxsize=1)
+def inputs(dtype, side):
+    random = importlib.import_module("numpy.random").default_rng(0)
+    return [random.random((side, side), dtype) + 0.5 for _ in range(2)]
+
+
+def measure(peer, case, dtype, side):
+    run = peer.compile(functools.partial(peer.cases[case], peer.xp))
+    a, b = map(peer.upload, inputs(dtype, side))
+
+    def batch(count):
+        start = time.perf_counter()
+        for _ in range(count - 1):
+            run(a, b)
+        peer.wait(run(a, b))
+        return time.perf_counter() - start
+
+    batch(2)
+    count = 1
+    while batch(count) < BATCH_SECONDS:
+        count *= 2
+    return statistics.median(batch(count) for _ in range(BATCHES)) / count
+
+
+def main():
+    peers = list(find_peers(sys.argv[1] == "gpu"))
+    print(", ".join(f"{peer.name} {peer.version}" for peer in peers) or "none", flush=True)
+    for line in sys.stdin:
+        case, dtype, side = line.split()
+        for peer in peers:
+            print(measure(peer, case, dtype, int(side)), peer.name)
+        print(flush=True)
+
+
+if __name__ == "__main__":
+    main()
