@@ -1,4 +1,5 @@
 /* lib/create.c: arrays from formulas. All but `full` are expressions over indices, which fuse. */
+#include <inttypes.h>
 #include <math.h>
 
 #include "lib/call.h"
@@ -42,6 +43,9 @@ struct progression {
     int64_t count;
     stride_type working;
     stride_operand first, step;
+    /* NumPy stores the first two elements as given, and the formula may round them otherwise. */
+    double given[2];
+    bool misses[2];
 };
 
 static __int128 whole_value(const struct scalar *scalar)
@@ -67,6 +71,33 @@ static int integer_progression(__int128 first, __int128 step, enum type type,
     out->first = stride_from_int((int64_t)first);
     out->step = stride_from_int((int64_t)step);
     return 0;
+}
+
+static double round_to(enum type type, double value)
+{
+    enum { HALF_FRACTION_BITS = 10, HALF_LEAST_EXPONENT = -14, HALF_MAX = 65504 };
+    if (type != TYPE_F16)
+        return type == TYPE_F32 ? (float)value : value;
+    if (!isnormal(value))
+        return value;
+    int last_bit = (int)max_i64(ilogb(value), HALF_LEAST_EXPONENT) - HALF_FRACTION_BITS;
+    double rounded = ldexp(nearbyint(ldexp(value, -last_bit)), last_bit);
+    return fabs(rounded) > HALF_MAX ? copysign(INFINITY, value) : rounded;
+}
+
+static void real_progression(double first, double second, enum type type, struct progression *out)
+{
+    enum type working = type == TYPE_F16 ? TYPE_F32 : type;
+    out->given[0] = round_to(type, first);
+    out->given[1] = round_to(type, second);
+    double step = round_to(working, out->given[1] - out->given[0]);
+    out->working = (stride_type)working;
+    out->first = stride_from_double(out->given[0]);
+    out->step = stride_from_double(step);
+    for (int i = 0; i < 2 && i < out->count; i++) {
+        double formula = round_to(working, i * step + out->given[0]);
+        out->misses[i] = formula != out->given[i] || !signbit(formula) != !signbit(out->given[i]);
+    }
 }
 
 /* As in NumPy, the step is the difference of the first two elements, in the result's type. */
@@ -98,11 +129,10 @@ static int plan_range(const struct scalar *given, enum type type, struct progres
     out->count = count > 0 ? (int64_t)count : 0;
     second = out->count > 1 ? second : start;
 
+    if (type == TYPE_BOOL && out->count > 2)
+        return fail(err, ERR(TYPE), "a range of bool cannot have %" PRId64 " elements", out->count);
     if (type_is_inexact(type)) {
-        bool single = type_component(type) != TYPE_F64;
-        out->working = single ? STRIDE_F32 : STRIDE_F64;
-        out->first = stride_from_double(start);
-        out->step = stride_from_double(single ? (float)second - (float)start : second - start);
+        real_progression(start, second, type_component(type), out);
         return 0;
     }
     if (exact)
@@ -117,7 +147,7 @@ stride_array(stride_arange)(stride_session *session, stride_type type, stride_op
                             stride_operand stop, stride_operand step)
 {
     struct scalar given[3];
-    struct progression range;
+    struct progression range = {0};
     struct view view;
     struct error err;
     if (view_make(&view, (enum type)type, 0, NULL, &err) ||
@@ -125,9 +155,13 @@ stride_array(stride_arange)(stride_session *session, stride_type type, stride_op
         values_scalar(&step, &given[2], &err) || plan_range(given, view.type, &range, &err))
         return array_refuse(session_of(session), "arange", &err);
     stride_scope scope = stride_begin(session);
-    stride_array steps =
-        stride_multiply(stride_astype(iota(session, range.count), range.working), range.step);
-    return stride_end_with(scope, stride_astype(stride_add(steps, range.first), type));
+    stride_array indices = iota(session, range.count);
+    stride_array values =
+        stride_add(stride_multiply(stride_astype(indices, range.working), range.step), range.first);
+    for (int i = 0; i < 2; i++)
+        if (range.misses[i])
+            values = stride_where(stride_equal(indices, i), range.given[i], values);
+    return stride_end_with(scope, stride_astype(values, type));
 }
 
 stride_array(stride_linspace)(stride_session *session, stride_type type, stride_operand start,
