@@ -101,7 +101,8 @@ const stride_device *stride_devices(const stride_session *session, int *count);
 
 /* Starts the work and the frees queued so far, without waiting. */
 stride_status stride_flush(stride_session *session);
-/* Waits for all work. Returns the first failure since the last sync that nobody has read. */
+/* Waits for all work. Returns the first failure since the last sync that nobody has read: the
+ * daemon's first, and then, from the next sync, that of a call which was refused on the spot. */
 stride_status stride_sync(stride_session *session);
 /* A sync that fills *out if it succeeds. */
 stride_status stride_count(stride_session *session, stride_counters *out);
@@ -343,7 +344,8 @@ stride_ticket *stride_read_async(stride_array x, void *out, size_t size);
 bool stride_ready(stride_ticket *ticket);
 /* Finishes the read and frees the ticket. */
 stride_status stride_wait(stride_ticket *ticket);
-/* For poll: once stride_ready has said no, this is readable when it is worth asking again. */
+/* For poll, if the session's last call was a stride_ready that said no: readable when it is worth
+ * asking again. */
 int stride_descriptor(const stride_session *session);
 
 /* ---- Files ---- */

@@ -195,6 +195,12 @@ struct failure *array_find(stride_session *session, stride_array x, const char *
     return array->failure;
 }
 
+struct failure *array_failure(stride_session *session, stride_array x)
+{
+    const struct array *array = session_death(session) ? NULL : lookup(session, x);
+    return array ? array->failure : NULL;
+}
+
 void stride_free(stride_array x)
 {
     if (!x.session || session_death(x.session))

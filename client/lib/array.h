@@ -19,6 +19,8 @@ void arrays_free(struct arrays *arrays);
  * session dead. */
 struct failure *array_find(stride_session *session, stride_array x, const char *name,
                            const struct array **out);
+/* The failure that x carries, if it is a live handle of the session that has one. */
+struct failure *array_failure(stride_session *session, stride_array x);
 /* Holds the base. */
 stride_array array_new(stride_session *session, uint32_t base, const struct view *view);
 /* base is 0, or the one that a write through the handle was meant for. */

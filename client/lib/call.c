@@ -5,6 +5,15 @@
 #include "lib/values.h"
 #include "proto/derive.h"
 
+static struct failure *earliest(stride_session *session, struct failure *failure,
+                                const stride_operand *others, int count)
+{
+    for (int i = 0; i < count; i++)
+        if (!others[i].is_scalar)
+            failure = failure_earlier(failure, array_failure(session, others[i].as.array));
+    return failure;
+}
+
 /* Returns why the operation cannot run, or NULL. *first is the first operand, if it is known. */
 static struct failure *prepare(stride_session *session, const struct request *request,
                                struct call *call, uint32_t *bases, struct signature *signature,
@@ -32,7 +41,7 @@ static struct failure *prepare(stride_session *session, const struct request *re
         if (!i)
             *first = array;
         if (failure)
-            return failure;
+            return earliest(session, failure, operand + 1, op->arity - i - 1);
         bases[i] = array->base;
         view_copy(&argument->view, &array->view);
     }

@@ -138,7 +138,7 @@ void stride_close(stride_session *session)
         (void)TEMP_FAILURE_RETRY(waitpid(session->daemon, NULL, 0));
 
     read_free_tickets(session);
-    session_clear_unread(session, false);
+    session_report_unread(session);
     failure_drop(session->latest);
     arrays_free(session->arrays);
     outbox_free(session->outbox);

@@ -104,7 +104,11 @@ stride_array stride_concat(const stride_array *arrays, int count, int64_t axis)
         return (stride_array){0};
     struct view whole = {0};
     int k = 0;
-    struct failure *failure = measure(session, arrays, count, axis, &whole, &k);
+    struct failure *failure = NULL;
+    for (int i = 0; i < count; i++)
+        failure = failure_earlier(failure, array_failure(session, arrays[i]));
+    if (!failure)
+        failure = measure(session, arrays, count, axis, &whole, &k);
     if (failure)
         return array_failed(session, failure, 0);
 

@@ -51,6 +51,11 @@ void *session_needs(stride_session *session, void *memory)
     return memory;
 }
 
+struct failure *failure_earlier(struct failure *a, struct failure *b)
+{
+    return !a || (b && b->number < a->number) ? b : a;
+}
+
 /* A session's death has no holders, since it is part of the session. */
 struct failure *failure_hold(struct failure *failure)
 {
@@ -84,7 +89,7 @@ struct failure *session_raise(stride_session *session, const char *name, struct 
         return &session->death;
     if (name)
         error_prefix(error, name);
-    *failure = (struct failure){.holders = 1, .error = *error};
+    *failure = (struct failure){.holders = 1, .number = ++session->raised, .error = *error};
     forget_reported(session);
     if (session->unread_count < MAX_UNREAD)
         session->unread[session->unread_count++] = failure_hold(failure);
@@ -112,11 +117,11 @@ stride_status session_report(stride_session *session, struct failure *failure)
     return session_show(session, failure);
 }
 
-stride_status session_clear_unread(stride_session *session, bool report)
+stride_status session_report_unread(stride_session *session)
 {
     forget_reported(session);
     stride_status status =
-        report && session->unread_count ? session_report(session, session->unread[0]) : STRIDE_OK;
+        session->unread_count ? session_report(session, session->unread[0]) : STRIDE_OK;
     while (session->unread_count)
         failure_drop(session->unread[--session->unread_count]);
     return status;

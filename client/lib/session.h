@@ -9,7 +9,8 @@
 
 struct failure {
     int holders;
-    bool reported; /* a caller has seen it, or the daemon has taken it over */
+    uint64_t number; /* from 1, in the order that they were raised */
+    bool reported;   /* a caller has seen it, or the daemon has taken it over */
     struct error error;
 };
 
@@ -22,6 +23,7 @@ struct stride_session {
     bool explain;
     struct failure death; /* its status is 0 while the session lives */
     struct failure *latest;
+    uint64_t raised;
     struct failure *unread[MAX_UNREAD];
     int unread_count;
     stride_device *devices;
@@ -56,9 +58,10 @@ struct failure *session_raise(stride_session *session, const char *name, struct 
 stride_status session_show(stride_session *session, struct failure *failure);
 /* The same, for a failure that a sync then need not report. */
 stride_status session_report(stride_session *session, struct failure *failure);
-/* Reports the oldest failure that nobody has read, if asked to, and forgets them all. */
-stride_status session_clear_unread(stride_session *session, bool report);
+/* Reports the oldest failure that nobody has read, and forgets them all. */
+stride_status session_report_unread(stride_session *session);
 
-/* Both accept NULL. */
+/* These accept NULL. */
+struct failure *failure_earlier(struct failure *a, struct failure *b);
 struct failure *failure_hold(struct failure *failure);
 void failure_drop(struct failure *failure);

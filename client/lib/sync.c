@@ -41,11 +41,13 @@ stride_status stride_count(stride_session *session, stride_counters *out)
     wire_send(session);
     wire_await(session, &syncing.awaiting, true);
 
-    stride_status remote = wire_outcome(session, &syncing.awaiting);
-    stride_status local = session_clear_unread(session, !remote);
-    if (!remote && !local)
+    /* The two sides cannot order each other's failures, so ours wait for the next sync. */
+    stride_status status = wire_outcome(session, &syncing.awaiting);
+    if (!status)
+        status = session_report_unread(session);
+    if (!status)
         *out = syncing.counters;
-    return remote ? remote : local;
+    return status;
 }
 
 stride_status stride_sync(stride_session *session)

@@ -111,6 +111,9 @@ static bool receive(stride_session *session, bool block)
         return false;
     ssize_t size = recv(session->fd, room, direct ? wire->payload_size : RECEIVE_SIZE,
                         block ? 0 : MSG_DONTWAIT);
+    /* An event loop makes what it polls non-blocking. */
+    if (size < 0 && errno == EAGAIN && block)
+        return poll(&(struct pollfd){session->fd, POLLIN, 0}, 1, -1) > 0;
     if (size < 0 && (errno == EINTR || errno == EAGAIN))
         return errno == EINTR;
 
