@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <limits.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -163,6 +164,17 @@ static int end_replacement(struct replacement *replacement, bool complete, struc
     return rc;
 }
 
+/* A write past the process's limit would raise SIGXFSZ. */
+static int check_limit(const struct view *view, struct error *err)
+{
+    struct rlimit limit;
+    uint64_t size = (uint64_t)(npy_header_size(view) + view_bytes(view));
+    if (getrlimit(RLIMIT_FSIZE, &limit) || size <= limit.rlim_cur)
+        return 0;
+    return fail(err, ERR(FILE), "%s: it needs %" PRIu64 " bytes, and ulimit -f allows %" PRIu64,
+                strerror(EFBIG), size, (uint64_t)limit.rlim_cur);
+}
+
 /* A failure to write stays with the stream. */
 static stride_status write_data(stride_session *session, const struct array *array, FILE *file)
 {
@@ -195,7 +207,8 @@ stride_status stride_save(stride_array x, const char *path)
     struct failure *failure = array_find(session, x, "save", &array);
     if (!failure && !path)
         failure = session_raise(session, "save", &(struct error){ERR(VALUE), "the path is NULL"});
-    if (!failure && begin_replacement(&replacement, path, &err))
+    if (!failure &&
+        (check_limit(&array->view, &err) || begin_replacement(&replacement, path, &err)))
         failure = raise_about(session, "save", path, &err);
     if (failure)
         return session_report(session, failure);

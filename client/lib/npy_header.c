@@ -7,6 +7,8 @@
 #include "proto/util.h"
 
 enum { MAGIC_SIZE = 6, MAX_HEADER = 1 << 20, ALIGNMENT = 64 };
+/* Of the headers that we write. */
+enum { PREFIX_SIZE = MAGIC_SIZE + 4, MAX_DICTIONARY = 512 };
 
 static const char magic[] = "\x93NUMPY";
 /* By enum kind. */
@@ -82,6 +84,8 @@ static bool take(struct parser *parser, const char *word)
 
 static bool take_string(struct parser *parser, char *out, size_t room)
 {
+    /* Python 2 marked Unicode strings. */
+    take(parser, "u");
     const char *end =
         take(parser, "'") || take(parser, "\"") ? strchr(parser->at, parser->at[-1]) : NULL;
     if (!end)
@@ -216,17 +220,28 @@ int npy_header_read(FILE *file, struct npy_header *out, struct error *err)
     return rc;
 }
 
-void npy_header_write(FILE *file, const struct view *view)
+/* Returns the size of the header that holds the dictionary. A shape of at most 2^48 elements is
+ * never too long for view_shape_text. */
+static int describe(const struct view *view, char text[MAX_DICTIONARY])
 {
-    enum { PREFIX_SIZE = MAGIC_SIZE + 4 };
     const struct type_info *type = &type_info[view->type];
-    char text[512];
-    /* A shape of at most 2^48 elements is never too long for view_shape_text. */
     int used =
-        snprintf(text, sizeof text, "{'descr': '%c%c%d', 'fortran_order': False, 'shape': %s, }",
+        snprintf(text, MAX_DICTIONARY, "{'descr': '%c%c%d', 'fortran_order': False, 'shape': %s, }",
                  type->size > 1 ? '<' : '|', kind_letters[type->kind], type->size,
                  view_shape_text(view).text);
-    int length = (int)round_up(PREFIX_SIZE + used + 1, ALIGNMENT) - PREFIX_SIZE;
+    return (int)round_up(PREFIX_SIZE + used + 1, ALIGNMENT);
+}
+
+int npy_header_size(const struct view *view)
+{
+    char text[MAX_DICTIONARY];
+    return describe(view, text);
+}
+
+void npy_header_write(FILE *file, const struct view *view)
+{
+    char text[MAX_DICTIONARY];
+    int length = describe(view, text) - PREFIX_SIZE;
     (void)fprintf(file, "%s%c%c%c%c%-*s\n", magic, 1, 0, length & 0xff, length >> 8, length - 1,
                   text);
 }

@@ -14,3 +14,5 @@ struct npy_header {
 int npy_header_read(FILE *file, struct npy_header *out, struct error *err);
 /* For little-endian data in C order. Errors stay with the stream. */
 void npy_header_write(FILE *file, const struct view *view);
+/* The bytes that npy_header_write writes. */
+int npy_header_size(const struct view *view);
