@@ -11,6 +11,7 @@ struct pipeline {
     struct queue *queue;
     struct stream *stream;
     int units;
+    uint64_t memory_limit;
     bool fused, explain, gpu_shape;
 
     struct window window;

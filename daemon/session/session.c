@@ -62,6 +62,7 @@ static int greet(struct session *session, const Stride__Hello *hello, struct err
                           .queue = host->queue_of(host, index),
                           .stream = stream_new(),
                           .units = session->device->info.units,
+                          .memory_limit = session->device->info.memory_limit,
                           .fused = !hello->unfused,
                           .explain = hello->explain,
                           .gpu_shape = hello->gpu_shape || session->device->info.gpu};

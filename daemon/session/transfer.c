@@ -12,6 +12,7 @@
 enum {
     /* New bases skip the window, whose frees might make room for them. */
     MAX_UPLOADED_PAST_WINDOW = 16 << 20,
+    UPLOADED_SHARE_OF_LIMIT = 64,
     /* Each plane is a call to the driver. */
     MAX_PLANES = 64,
     /* A GPU's copy engine takes rows one by one; a kernel gathers many narrow ones faster. */
@@ -68,10 +69,13 @@ static struct buffer *new_dense(const struct view *view, struct view *dense)
 
 static void begin_new_base(struct pipeline *pipeline, uint64_t bytes)
 {
-    if (pipeline->uploaded + bytes > MAX_UPLOADED_PAST_WINDOW && pipeline->window.free_count) {
+    const struct window *window = &pipeline->window;
+    uint64_t total = pipeline->uploaded + bytes;
+    bool large = total > MAX_UPLOADED_PAST_WINDOW ||
+                 total > pipeline->memory_limit / UPLOADED_SHARE_OF_LIMIT;
+    /* With no instruction waiting, a cut costs no fusion. */
+    if (window->free_count && (large || !window->count))
         pipeline_cut(pipeline, "a large upload");
-        pipeline_submit(pipeline);
-    }
     pipeline->uploaded += bytes;
 }
 
