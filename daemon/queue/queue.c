@@ -42,7 +42,8 @@ struct queue {
     struct batches inbox, outbox;
     bool poked, stopping;
 
-    struct pool pool; /* has the driver, once the device is open */
+    struct pool pool;          /* has the driver, once the device is open */
+    struct timespec trim_time; /* unless the device or the pool is used again */
     struct programs *programs;
     TAILQ_HEAD(, stream) busy;
     struct fence fences[MAX_FENCES];
@@ -149,6 +150,12 @@ static void lose_device(struct queue *queue)
     queue->loss = failure_new(&err);
 }
 
+static void postpone_trim(struct queue *queue)
+{
+    clock_gettime(CLOCK_MONOTONIC, &queue->trim_time);
+    queue->trim_time.tv_sec += TRIM_AFTER_SECONDS;
+}
+
 static void pass_fences(struct queue *queue)
 {
     for (; queue->fences_passed != queue->fences_set; queue->fences_passed++) {
@@ -158,6 +165,7 @@ static void pass_fences(struct queue *queue)
         if (fence->failed)
             lose_device(queue);
         retire_all(queue, &fence->batches);
+        postpone_trim(queue);
     }
 }
 
@@ -221,6 +229,7 @@ static bool take_turn(struct queue *queue)
         return false;
 
     struct batches issued = STAILQ_HEAD_INITIALIZER(issued);
+    uint64_t idle = queue->pool.idle;
     if (issue_some(queue, stream, &issued))
         set_fence(queue);
     TAILQ_REMOVE(&queue->busy, stream, link);
@@ -230,22 +239,22 @@ static bool take_turn(struct queue *queue)
         retire_all(queue, &issued);
     else
         STAILQ_CONCAT(&queue->fences[(queue->fences_set - 1) % MAX_FENCES].batches, &issued);
+    /* A sync alone does not count, or a client that only watches would keep the memory idle. */
+    if (queue->pool.idle != idle)
+        postpone_trim(queue);
     return true;
 }
 
-/* Under the lock. False if the queue has been idle for so long that its pool should shrink. */
+/* Under the lock. False if the device has been idle for so long that its pool should shrink. */
 static bool await_news(struct queue *queue)
 {
     bool may_trim =
         queue->pool.idle && queue->fences_set == queue->fences_passed && TAILQ_EMPTY(&queue->busy);
-    struct timespec deadline;
-    clock_gettime(CLOCK_MONOTONIC, &deadline);
-    deadline.tv_sec += TRIM_AFTER_SECONDS;
     while (!queue->poked)
         if (!may_trim)
             pthread_cond_wait(&queue->wake, &queue->lock);
-        else if (pthread_cond_clockwait(&queue->wake, &queue->lock, CLOCK_MONOTONIC, &deadline) ==
-                 ETIMEDOUT)
+        else if (pthread_cond_clockwait(&queue->wake, &queue->lock, CLOCK_MONOTONIC,
+                                        &queue->trim_time) == ETIMEDOUT)
             return false;
     return true;
 }
