@@ -1,8 +1,10 @@
 /* main.c: strided's command line. */
 #include <ctype.h>
+#include <fcntl.h>
 #include <getopt.h>
 #include <signal.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include "ir/host.h"
 #include "session/worker.h"
@@ -104,6 +106,14 @@ static void allow_many_descriptors(void)
     }
 }
 
+/* Otherwise a socket would take a closed stream's number, and get the log. */
+static void open_standard_streams(void)
+{
+    for (int fd = 0; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDWR) != fd)
+            exit(EXIT_FAILURE);
+}
+
 int main(int argc, char **argv)
 {
     static struct arguments arguments;
@@ -113,6 +123,7 @@ int main(int argc, char **argv)
         return EXIT_USAGE;
     }
     (void)signal(SIGPIPE, SIG_IGN);
+    open_standard_streams();
     allow_many_descriptors();
     if (arguments.is_worker)
         return worker_run(&arguments.worker);
