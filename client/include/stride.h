@@ -310,8 +310,10 @@ stride_array stride_pow(stride_operand a, stride_operand b);
 stride_array stride_remainder(stride_operand a, stride_operand b);
 stride_array stride_subtract(stride_operand a, stride_operand b);
 
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): a table defines these. */
 stride_array stride_where(stride_operand condition, stride_operand a, stride_operand b);
 stride_array stride_clip(stride_operand x, stride_operand low, stride_operand high);
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
 
 /* ---- Reductions: with keepdims, the reduced axes stay, with length 1 ---- */
 

@@ -86,7 +86,7 @@ static int greet(stride_session *session, const stride_options *options, struct 
     return err->status;
 }
 
-stride_session *stride_connect_with(const stride_options *given)
+stride_session *stride_connect_with(const stride_options *options)
 {
     stride_session *session = calloc(1, sizeof *session);
     if (!session)
@@ -97,14 +97,14 @@ stride_session *stride_connect_with(const stride_options *given)
     session->outbox = session_needs(session, outbox_new());
     session->wire = session_needs(session, wire_new());
 
-    stride_options options = given ? *given : (stride_options){0};
+    stride_options chosen = options ? *options : (stride_options){0};
     struct error err;
     if (!session_death(session) &&
-        (read_switch("STRIDE_FUSE", "0", "1", &options.unfused, &err) ||
-         read_switch("STRIDE_EXPLAIN", "1", "0", &options.explain, &err) ||
-         read_switch("STRIDE_KERNEL_SHAPE", "gpu", "cpu", &options.gpu_shape, &err) ||
-         dial(setting(options.url, "STRIDE_URL"), &session->fd, &session->daemon, &err) ||
-         greet(session, &options, &err)))
+        (read_switch("STRIDE_FUSE", "0", "1", &chosen.unfused, &err) ||
+         read_switch("STRIDE_EXPLAIN", "1", "0", &chosen.explain, &err) ||
+         read_switch("STRIDE_KERNEL_SHAPE", "gpu", "cpu", &chosen.gpu_shape, &err) ||
+         dial(setting(chosen.url, "STRIDE_URL"), &session->fd, &session->daemon, &err) ||
+         greet(session, &chosen, &err)))
         session_kill(session, &err);
     return session;
 }

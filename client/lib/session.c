@@ -81,12 +81,12 @@ static void forget_reported(stride_session *session)
             session->unread[session->unread_count++] = *failure;
 }
 
-struct failure *session_raise(stride_session *session, const char *name, struct error *error)
+struct failure *session_note(stride_session *session, const char *name, struct error *error)
 {
     struct failure *failure =
         session_death(session) ? NULL : session_needs(session, malloc(sizeof *failure));
     if (!failure)
-        return &session->death;
+        return NULL;
     if (name)
         error_prefix(error, name);
     *failure = (struct failure){.holders = 1, .number = ++session->raised, .error = *error};

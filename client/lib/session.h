@@ -52,8 +52,19 @@ struct failure *session_kill(stride_session *session, const struct error *error)
 /* Kills the session if memory is NULL. Returns memory. */
 void *session_needs(stride_session *session, void *memory);
 
-/* A new failure, as "name: message" if there is a name. The session holds it until the next. */
-struct failure *session_raise(stride_session *session, const char *name, struct error *error);
+/* Makes the error the latest failure, as "name: message" if there is a name. Returns NULL if the
+ * session is dead. */
+struct failure *session_note(stride_session *session, const char *name, struct error *error);
+
+/* A new failure, which the session holds until the next. Inline, so that analysers see that it is
+ * never NULL. */
+static inline struct failure *session_raise(stride_session *session, const char *name,
+                                            struct error *error)
+{
+    struct failure *failure = session_note(session, name, error);
+    return failure ? failure : &session->death;
+}
+
 /* Makes it the one that stride_error describes, and returns its status. Accepts NULL. */
 stride_status session_show(stride_session *session, struct failure *failure);
 /* The same, for a failure that a sync then need not report. */

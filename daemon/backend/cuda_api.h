@@ -13,7 +13,7 @@ typedef struct CUctx_st *CUcontext;
 typedef struct CUmod_st *CUmodule;
 typedef struct CUfunc_st *CUfunction;
 typedef struct CUstream_st *CUstream;
-typedef struct _nvrtcProgram *nvrtcProgram; /* NOLINT(bugprone-reserved-identifier): NVIDIA's tag */
+typedef struct nvrtc_program *nvrtcProgram;
 typedef struct cuda_copy CUDA_MEMCPY2D;
 #endif
 

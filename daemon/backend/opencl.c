@@ -36,8 +36,8 @@ static int check(cl_int code, const char *call, struct error *err)
 
 static void *pointer(uint64_t address)
 {
-    return (void *)(uintptr_t)
-        address; /* NOLINT(performance-no-int-to-ptr): SVM addresses are pointers */
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): SVM addresses are pointers. */
+    return (void *)(uintptr_t)address;
 }
 
 static int enumerate(cl_device_id *devices, int capacity)

@@ -16,7 +16,7 @@ enum {
 
 static int64_t class_grain(int64_t size)
 {
-    return INT64_C(1) << (ceil_log2(size) - 4);
+    return INT64_C(1) << max_i64(ceil_log2(size) - 4, 0);
 }
 
 static int64_t block_size(uint64_t wanted)

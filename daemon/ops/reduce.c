@@ -90,7 +90,7 @@ static int64_t power_above(int64_t value)
 
 static int64_t power_below(int64_t value)
 {
-    return power_above(value + 1) / 2;
+    return INT64_C(1) << ceil_log2(value / 2 + 1);
 }
 
 static void split_length(struct reduce_plan *plan, int64_t chunks)

@@ -103,12 +103,6 @@ static uint64_t first_handle(const Stride__Operation *operation)
     return operation->n_operands ? operation->operands[0] : 0;
 }
 
-static int name_operation(const Stride__Operation *operation, struct error *err)
-{
-    const struct op_info *op = op_find((int)operation->code);
-    return op ? error_prefix(err, op->name) : err->status;
-}
-
 /* rc and err hold what has gone wrong so far. */
 static void compute(struct pipeline *pipeline, struct handles *handles,
                     const Stride__Operation *operation, int rc, struct error *err)
@@ -119,19 +113,21 @@ static void compute(struct pipeline *pipeline, struct handles *handles,
     struct error refusal;
     bool assigns = operation->code == OP(ASSIGN);
     resolved.inherited = NULL;
-    if (rc || resolve(handles, operation, &resolved, err) ||
-        check_call(&resolved.call, &signature, err))
-        rc = name_operation(operation, err);
-    if (!assigns && handles_claim(handles, operation->result, &result, rc ? &refusal : err) && !rc)
-        rc = name_operation(operation, err);
+    bool refused = rc || resolve(handles, operation, &resolved, err) ||
+                   check_call(&resolved.call, &signature, err);
+    if (!assigns && handles_claim(handles, operation->result, &result, refused ? &refusal : err))
+        refused = true;
 
-    if (!rc) {
+    if (!refused) {
         if (result)
             result->buffer = buffer_new(signature.result.type, view_count(&signature.result));
         translate(&pipeline->window, &resolved.call, &signature, resolved.buffers,
                   result ? result->buffer : resolved.buffers[0]);
         return;
     }
+    const struct op_info *op = op_find((int)operation->code);
+    if (op)
+        error_prefix(err, op->name);
     struct failure *failure =
         resolved.inherited ? failure_hold(resolved.inherited) : failure_new(err);
     if (result)

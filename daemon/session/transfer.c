@@ -141,8 +141,9 @@ static int resolve(const struct handles *handles, const Stride__Transfer *transf
                    struct buffer **buffer, struct view *view, struct error *err)
 {
     struct handle *handle;
-    if (handles_find(handles, transfer->handle, &handle, err))
-        return err->status;
+    int rc = handles_find(handles, transfer->handle, &handle, err);
+    if (rc)
+        return rc;
     *buffer = handle->buffer;
     if (handle->broken)
         return view_make(view, TYPE_BOOL, 1, &(int64_t){0}, err);

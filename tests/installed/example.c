@@ -6,6 +6,7 @@
 int main(void)
 {
     static float out[512][512];
+    // NOLINTBEGIN(cert-err33-c)
     // clang-format off
 stride_session *s = stride_connect(NULL);                  /* STRIDE_URL */
 stride_array u = stride_zeros(s, STRIDE_F32, STRIDE_SHAPE(4096, 4096));
@@ -21,6 +22,7 @@ if (stride_read(stride_at(u, "::-8, ::8"), out, sizeof out))   /* the only check
     fprintf(stderr, "%s\n", stride_error(s));
 stride_close(s);
     // clang-format on
+    // NOLINTEND(cert-err33-c)
     printf("Seven rows from the hot edge, it is %g degrees.\n", out[511][256]);
     return 0;
 }

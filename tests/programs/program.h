@@ -23,6 +23,7 @@ struct program {
 };
 
 /* Runs the statement for each session; `s` is its number. */
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): s is declared. */
 #define IN_BOTH(s) for (int s = 0; (s) < SESSIONS; (s)++)
 
 static inline int64_t pick(struct program *p, int64_t bound)
