@@ -12,6 +12,8 @@ typedef unsigned long long u64;
 #define ALIGNED(bytes) __align__(bytes)
 #define UNROLL _Pragma("unroll")
 #define VECTORIZE
+#define VECTORIZE_BY(width)
+#define ROLLED_LOOP
 #define SCALAR_LOOP
 #define AT_ADDRESS(type, address) ((type *)global_pointer(address))
 

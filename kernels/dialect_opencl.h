@@ -14,11 +14,14 @@ typedef ulong u64;
 #define LOCAL __local
 #define SHARED __local
 #define ALIGNED(bytes) __attribute__((aligned(bytes)))
+#define PRAGMA(text) _Pragma(#text)
 #define UNROLL _Pragma("unroll")
 /* The next loop's iterations are independent. */
-#define VECTORIZE                                                                \
-    _Pragma("clang loop vectorize(assume_safety) vectorize_width(VECTOR_WIDTH)") \
-        _Pragma("clang loop interleave_count(1) unroll(disable)")
+#define VECTORIZE VECTORIZE_BY(VECTOR_WIDTH)
+#define VECTORIZE_BY(width)                                            \
+    PRAGMA(clang loop vectorize(assume_safety) vectorize_width(width)) \
+    PRAGMA(clang loop interleave_count(1) unroll(disable))
+#define ROLLED_LOOP _Pragma("nounroll")
 /* The next loop would vectorise only into gathers or scatters, which are slower. */
 #define SCALAR_LOOP _Pragma("clang loop vectorize(disable) unroll_count(8)")
 #define AT_ADDRESS(type, address) ((GLOBAL type *)(address))
@@ -38,6 +41,8 @@ typedef ulong u64;
 #define bits_of_f64(value) as_ulong(value)
 #define multiply_high_32(a, b) ((uint)((ulong)(a) * (b) >> 32))
 #define multiply_high_64(a, b) mul_hi(a, b)
+/* OpenCL's own prefetch() does nothing in PoCL. */
+#define prefetch_line(pointer) __builtin_prefetch((const void *)(u64)(pointer))
 #define atomic_lower(pointer, value) atom_min(pointer, (i64)(value))
 
 #define VECTOR(type) VECTOR_##type

@@ -1,18 +1,51 @@
-/* kernels/lanes_cpu.h: on a CPU, the lanes are neighbours in a row, in a loop that vectorises. */
+/* kernels/lanes_cpu.h: on a CPU, the lanes are neighbours in a row, in a loop that vectorises. If
+ * rows have only ROW elements, the lanes are whole rows, and the loop vectorises across them. */
 
 struct lanes {
     i64 start[WALKS];
-    i64 step[WALKS];
+    i64 step[WALKS];   /* on the running axis */
+    i64 across[WALKS]; /* within a short row */
     i64 count;
     i64 before; /* elements of the range that earlier lanes took */
 };
 
+#if ROW
+#define RUNNING_AXIS (RANK - 2)
+#define RUNNING_STRIDE ROW_STRIDE
+#define STEP_ELEMENTS ROW
+#define EACH_LANE(l)                                \
+    VECTORIZE                                       \
+    for (i64 row = 0; row < at->count / ROW; row++) \
+        UNROLL                                      \
+    for (i64 column = 0, l = row * ROW; column < ROW; column++, l++)
+#define FIXED_PART(walk) (at->start[walk] + column * at->across[walk])
+#define RUNNING_PART(walk, l) (row * at->step[walk])
+#else
+#define RUNNING_AXIS (RANK - 1)
+#define RUNNING_STRIDE INNER_STRIDE
+#define STEP_ELEMENTS 1
 #define EACH_LANE(l) \
     VECTORIZE        \
     for (i64 l = 0; l < at->count; l++)
-#define OFFSET(walk, l) (at->start[walk] + (l)*at->step[walk])
+#define FIXED_PART(walk) at->start[walk]
+#define RUNNING_PART(walk, l) ((l)*at->step[walk])
+#endif
+#define OFFSET(walk, l) (FIXED_PART(walk) + RUNNING_PART(walk, l))
+/* Only in this form does LLVM load a short stride as whole vectors, and not by a gather. */
+#define ELEMENT(pointer, walk, l) (pointer + FIXED_PART(walk))[RUNNING_PART(walk, l)]
 #define LIVE(l) 1
 #define KEEP(type, name) type name[LANES] ALIGNED(64)
+
+/* Asks for an operand's elements AHEAD from here, so that memory stays busy while these compute.
+ * A cache line holds `steps` steps of the walk. */
+#if LANES
+#define FETCH_AHEAD(pointer, walk, steps)                        \
+    ROLLED_LOOP                                                  \
+    for (i64 i = 0; i < at->count / STEP_ELEMENTS; i += (steps)) \
+    prefetch_line(pointer + at->start[walk] + (i + AHEAD / STEP_ELEMENTS) * at->step[walk])
+#else
+#define FETCH_AHEAD(pointer, walk, steps)
+#endif
 
 /* A math function runs on whole vectors, the last one padded, so that every element meets the same
  * code wherever it lies. */
@@ -27,20 +60,23 @@ struct lanes {
     for (i64 l = 0; l < count; l++)                           \
     out[l] = rounding(out[l])
 
-/* Up to count lanes from the given indices, ending with the row, or where a walk wraps. */
+/* Up to count lanes from the given indices, ending with the running axis, or where a walk wraps. */
 DEVICE void place_lanes(JOB job, struct lanes *at, const i64 *index, i64 count)
 {
-    count = LESSER(count, job->shape[RANK - 1] - index[RANK - 1]);
+    const i64 here = index[RUNNING_AXIS];
+    count = LESSER(count, (job->shape[RUNNING_AXIS] - here) * STEP_ELEMENTS);
 #if LANES
-    count = LESSER(count, LANES);
+    /* Steps in eights, which leave little over for the scalar loop. */
+    count = LESSER(count, LANES - LANES % (8 * STEP_ELEMENTS));
 #endif
     UNROLL
     for (int walk = 0; walk < WALKS; walk++) {
         at->start[walk] = walk_offset(job, walk, index);
-        at->step[walk] = INNER_STRIDE(walk);
+        at->step[walk] = RUNNING_STRIDE(walk);
+        at->across[walk] = INNER_STRIDE(walk);
 #if WRAPS
-        if (walk < WRAPS && index[RANK - 1] < job->wrap_at[walk][RANK - 1])
-            count = LESSER(count, job->wrap_at[walk][RANK - 1] - index[RANK - 1]);
+        if (walk < WRAPS && here < job->wrap_at[walk][RUNNING_AXIS])
+            count = LESSER(count, (job->wrap_at[walk][RUNNING_AXIS] - here) * STEP_ELEMENTS);
 #endif
     }
     at->count = count;
@@ -48,16 +84,16 @@ DEVICE void place_lanes(JOB job, struct lanes *at, const i64 *index, i64 count)
 
 DEVICE void advance(JOB job, i64 *index, i64 count)
 {
-    index[RANK - 1] += count;
+    index[RUNNING_AXIS] += count / STEP_ELEMENTS;
     UNROLL
-    for (int k = RANK - 1; k > 0; k--)
+    for (int k = RUNNING_AXIS; k > 0; k--)
         if (index[k] == job->shape[k]) {
             index[k] = 0;
             index[k - 1]++;
         }
 }
 
-/* Evaluates count elements from first on, in C order. */
+/* Evaluates count elements from first on, in C order. Short rows must be whole. */
 DEVICE void evaluate_range(JOB job, i64 first, i64 count, struct context *context)
 {
     struct lanes at;

@@ -11,6 +11,7 @@ struct lanes {
     UNROLL           \
     for (int l = 0; l < LANES; l++)
 #define OFFSET(walk, l) (at->offset[l][walk])
+#define ELEMENT(pointer, walk, l) pointer[OFFSET(walk, l)]
 #define LIVE(l) (at->live[l])
 #define KEEP(type, name) type name[LANES]
 

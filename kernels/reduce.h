@@ -2,7 +2,10 @@
  *
  * FIELDS lists the members of struct state. start() is the state of no elements, fold() adds one,
  * combine() joins two states, and finish() gives the result. settle() is called at least every
- * SETTLE_STEPS folds. */
+ * SETTLE_STEPS folds.
+ *
+ * argmin and argmax define COUNTS_POSITIONS if an element's position is its number r in the plan,
+ * and otherwise LOADS_POSITIONS: it then comes from the generated code. */
 
 #define SETTLE_STEPS 64
 
@@ -246,39 +249,51 @@ DEVICE T finish(struct state s, JOB job)
 #else /* the extremes; any and all are those of bools */
 
 #if COMPLEX
-#define LESS(a, b) F(less)(a, b)
 #define IS_NAN(a) F(isnan)(a)
+#define GREATER_OR_NAN(a, b) (F(less)(b, a) | IS_NAN(a))
+#define LESS_OR_NAN(a, b) (F(less)(a, b) | IS_NAN(a))
 #else
-#define LESS(a, b) ((a) < (b))
 #define IS_NAN(a) ((a) != (a))
+#define GREATER_OR_NAN(a, b) (!((a) <= (b)))
+#define LESS_OR_NAN(a, b) (!((a) >= (b)))
 #endif
 
 #if defined REDUCE_max || defined REDUCE_argmax || defined REDUCE_any
-#define BEATS(a, b) (LESS(b, a) | (IS_NAN(a) & !IS_NAN(b)))
+#define BEATS(a, b) (GREATER_OR_NAN(a, b) & !IS_NAN(b))
 #define WORST LOWEST
 #else
-#define BEATS(a, b) (LESS(a, b) | (IS_NAN(a) & !IS_NAN(b)))
+#define BEATS(a, b) (LESS_OR_NAN(a, b) & !IS_NAN(b))
 #define WORST HIGHEST
 #endif
 
 #if defined REDUCE_argmin || defined REDUCE_argmax
+/* If nothing beats this, all the elements are alike, and the first is the answer. */
 DEVICE struct state start(void)
 {
-    struct state s = {WORST, 0x7fffffffffffffffL};
-    return s;
-}
-
-DEVICE struct state fold(struct state s, T value, i64 position)
-{
-    const bool wins = BEATS(value, s.best) | (!BEATS(s.best, value) & (position < s.position));
-    s.best = wins ? value : s.best;
-    s.position = wins ? position : s.position;
+    struct state s = {WORST, 0};
     return s;
 }
 
 DEVICE struct state combine(struct state a, struct state b)
 {
-    return fold(a, b.best, b.position);
+    const bool wins = BEATS(b.best, a.best) | (!BEATS(a.best, b.best) & (b.position < a.position));
+    a.best = wins ? b.best : a.best;
+    a.position = wins ? b.position : a.position;
+    return a;
+}
+
+DEVICE struct state fold(struct state s, T value, i64 position)
+{
+#ifdef LOADS_POSITIONS
+    const struct state one = {value, position};
+    return combine(s, one);
+#else
+    /* Counted positions only rise, so a tie is lost. */
+    const bool wins = BEATS(value, s.best);
+    s.best = wins ? value : s.best;
+    s.position = wins ? position : s.position;
+    return s;
+#endif
 }
 
 DEVICE i64 finish(struct state s, JOB job)

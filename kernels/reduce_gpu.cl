@@ -5,8 +5,10 @@
 
 struct context {
     struct state state;
+    index_t r, team;
 };
 
+#define COUNTED(l) (context->r + (l)*context->team)
 #define EMIT(l, value, position) \
     if (LIVE(l))                 \
     context->state = fold(context->state, value, position)
@@ -28,13 +30,14 @@ DEVICE struct state fold_elements(JOB job, index_t output, index_t r, index_t en
     const index_t team = (index_t)job->plan.team;
     const index_t first = job->plan.along ? output * (index_t)job->plan.length : output;
     const index_t pitch = job->plan.along ? 1 : (index_t)job->plan.outputs;
-    struct context context = {start()};
+    struct context context = {start(), r, team};
     for (int step = LANES; r < end; r += team * LANES, step = step % SETTLE_STEPS + LANES) {
         struct lanes at;
         EACH_LANE (l) {
             const bool live = r + l * team < end;
             place_element(job, &at, l, first + (live ? r + l * team : r) * pitch, live);
         }
+        context.r = r;
         evaluate(job, &at, &context);
 #ifdef SETTLES
         /* After the same elements whatever LANES is: not if the last lane was past the end. */

@@ -3,6 +3,8 @@
 
 /* Not a power of two, so that a column does not fall in one cache set. */
 #define PITCH (TILE + 16)
+/* The hardware cannot foresee runs as short as a tile's, so they are fetched ahead. */
+#define COLUMNS_AHEAD 8
 
 #define DECLARE_TILE(type, slot, walk) stored_##type tile##slot[TILE * PITCH] ALIGNED(64);
 struct context {
@@ -15,10 +17,13 @@ struct context {
     {                                                                                            \
         GLOBAL const stored_##type *from = OPERAND(type, slot) + walk_offset(job, walk, corner); \
         const i64 down = job->stride[walk][RANK - 2], across = job->stride[walk][RANK - 1];      \
-        for (i64 column = 0; column < columns; column++)                                         \
+        for (i64 column = 0; column < columns; column++) {                                       \
+            for (i64 row = 0; row <= TILE; row += CACHE_LINE / sizeof *from)                     \
+                prefetch_line(from + row * down + (column + COLUMNS_AHEAD) * across);            \
             SCALAR_LOOP                                                                          \
-        for (i64 row = 0; row < rows; row++)                                                     \
-            context.tile##slot[row * PITCH + column] = from[row * down + column * across];       \
+            for (i64 row = 0; row < rows; row++)                                                 \
+                context.tile##slot[row * PITCH + column] = from[row * down + column * across];   \
+        }                                                                                        \
     }
 
 KERNEL(1)

@@ -83,6 +83,16 @@ static void write_scalar(FILE *out, enum type type, int word)
                       type_info[type].code, word);
 }
 
+static void write_fetch(const struct writer *writer, int n)
+{
+    const struct formula *formula = writer->formula;
+    const struct node *node = &formula->nodes[n];
+    int stride = abs((formula->row ? formula->outer : formula->inner)[node->walk]);
+    if (!formula->gpu && stride && stride != ANY_STRIDE)
+        (void)fprintf(writer->out, "    FETCH_AHEAD(p%d, %d, %d);\n", n, node->walk,
+                      (int)max_i64(CACHE_LINE / (stride * type_info[node->type].size), 1));
+}
+
 /* What the loops need from the record is read first: for all that the compiler knows, a store
  * could change it. */
 static void write_declarations(const struct writer *writer, int n)
@@ -99,6 +109,7 @@ static void write_declarations(const struct writer *writer, int n)
     } else if (node->kind == NODE_STORE || (node->kind == NODE_LOAD && !node->tiled)) {
         (void)fprintf(out, "    GLOBAL stored_%s *const p%d = OPERAND(%s, %d);\n", type, n, type,
                       node->slot);
+        write_fetch(writer, n);
     }
     if (writer->places[n].kept)
         (void)fprintf(out, "    KEEP(%s, kept%d);\n", type, n);
@@ -114,7 +125,7 @@ static void write_value(const struct writer *writer, int n)
     } else if (node->tiled) {
         (void)fprintf(out, "load_%s(FROM_TILE(%d, l))", type, node->slot);
     } else if (node->kind == NODE_LOAD) {
-        (void)fprintf(out, "load_%s(p%d[OFFSET(%d, l)])", type, n, node->walk);
+        (void)fprintf(out, "load_%s(ELEMENT(p%d, %d, l))", type, n, node->walk);
     } else {
         functions_name(out, writer->formula, node);
         for (int i = 0; i < node->argument_count; i++)
@@ -146,14 +157,14 @@ static void write_node(const struct writer *writer, int n, int loop)
     FILE *out = writer->out;
     if (node->kind == NODE_STORE) {
         (void)fprintf(out,
-                      "        if (LIVE(l))\n            p%d[OFFSET(%d, l)] = store_%s(v%d);\n", n,
+                      "        if (LIVE(l))\n            ELEMENT(p%d, %d, l) = store_%s(v%d);\n", n,
                       node->walk, type_info[node->type].code, value);
     } else if (node->kind == NODE_CHECK) {
         (void)fprintf(out, "        CHECK(l, v%d < 0, v%d);\n", value, value);
     } else if (node->kind == NODE_EMIT) {
         (void)fprintf(out,
                       node->argument_count > 1 ? "        EMIT(l, v%d, v%d);\n"
-                                               : "        EMIT(l, v%d, 0);\n",
+                                               : "        EMIT(l, v%d, COUNTED(l));\n",
                       value, node->arguments[1]);
     } else if (writer->places[n].kept || !is_repeated(writer, n)) {
         declare(writer, n, loop);

@@ -4,6 +4,10 @@
 
 #include "ir/job.h"
 
+typedef int64_t i64;
+typedef uint64_t u64;
+#include "kernels/contract.h"
+
 enum node_kind {
     NODE_LOAD,
     NODE_INDEX,
@@ -24,8 +28,12 @@ struct node {
 
 enum {
     MAX_NODES = MAX_TERMS + 2 * MAX_OUTPUTS + 16,
-    /* An inner stride that is an argument. */
-    INNER_OTHER = 2,
+    /* A stride that is an argument. */
+    ANY_STRIDE = INT8_MAX,
+    /* The most elements in a short row, and the longest stride that may be a constant. */
+    SHORT = 8,
+    /* Jobs with this many elements earn programs of their own for their short rows and strides. */
+    LARGE = 1 << 15,
 };
 
 struct formula {
@@ -34,9 +42,13 @@ struct formula {
     uint8_t lanes;   /* of a GPU thread */
     uint8_t tile;    /* its side, or 0 */
     uint8_t carried; /* bytes in the unit that carrying jobs copy, or 0 */
-    uint8_t code;    /* of a reduction */
-    uint8_t result_type;
-    int8_t inner[MAX_WALKS + 2]; /* each walk's innermost stride: 0, 1, -1 or INNER_OTHER */
+    uint8_t row;     /* the length of a CPU's short rows, or 0 */
+    /* Of a reduction. */
+    uint8_t code, result_type;
+    uint8_t team;   /* of a CPU that folds along rows, or 0 */
+    uint8_t length; /* elements behind each output, if that team is 1; or 0 */
+    /* Each walk's stride, or ANY_STRIDE: on the last axis, and from one short row to the next. */
+    int8_t inner[MAX_WALKS + 2], outer[MAX_WALKS + 2];
     struct node nodes[MAX_NODES];
 };
 

@@ -97,7 +97,7 @@ static struct map_plan choose_plan(const struct formula *formula, const struct v
     }
     int64_t groups = clamp_i64(view_count(shape) * element_cost(formula) / CPU_LEAST_GROUP_COST, 1,
                                (int64_t)units * CPU_GROUPS_PER_UNIT);
-    plan.chunk = round_up(ceil_div(plan.count, groups), formula->tile ? 1 : 256);
+    plan.chunk = round_up(ceil_div(plan.count, groups), formula->tile ? 1 : CPU_PIECE);
     return plan;
 }
 
@@ -118,7 +118,7 @@ static void launch_map(struct job *job, const struct lowering *lowering, struct 
     space_follow(&space, job->outputs[0].access.walk->number);
     if (!space.wrap_count)
         choose_tiles(formula, &space);
-    space_describe(&space, formula);
+    space_describe(&space, CPU_PIECE, formula);
     if (formula->gpu)
         formula->lanes = (uint8_t)min_i64(
             record_gpu_lanes(formula),

@@ -3,10 +3,6 @@
 
 #include "ops/space.h"
 
-typedef int64_t i64;
-typedef uint64_t u64;
-#include "kernels/contract.h"
-
 /* Where the parts of one record lie. */
 struct record {
     struct launch *launch;

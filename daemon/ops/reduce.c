@@ -6,14 +6,20 @@
 #include "proto/util.h"
 
 EMBED(reduce_h, "kernels/reduce.h");
-EMBED(reduce_cpu, "kernels/reduce_cpu.cl");
+EMBED(reduce_cpu_h, "kernels/reduce_cpu.h");
+EMBED(reduce_along_cpu, "kernels/reduce_along_cpu.cl");
+EMBED(reduce_across_cpu, "kernels/reduce_across_cpu.cl");
 EMBED(reduce_gpu, "kernels/reduce_gpu.cl");
 
 enum {
-    /* Below this, a CPU does better to gather across the rows than to fold along each. */
+    /* If an output's rows are shorter and lie apart, a CPU does better to gather across them. */
     CPU_LEAST_ROW = 32,
+    /* Along a row: a small team is soon combined, and a large one hides the latency of a fold. */
+    CPU_SMALL_TEAM = 16,
+    CPU_LARGE_TEAM = 32,
+    /* Across rows, few outputs get teams that add up to this. */
     CPU_TEAM_STATES = 512,
-    CPU_GROUPS_PER_UNIT = 16,
+    CPU_GROUPS_PER_UNIT = 8,
     CPU_LEAST_GROUP = 1 << 16,
     GPU_GROUPS_PER_UNIT = 16,
     GPU_LEAST_STEPS = 16,
@@ -40,7 +46,8 @@ static void define_extremes(FILE *out, enum type type)
 static char *render_reduce(const void *recipe)
 {
     const struct formula *formula = recipe;
-    enum type type = formula->nodes[formula->node_count - 1].type;
+    const struct node *emit = &formula->nodes[formula->node_count - 1];
+    enum type type = emit->type;
     const char *result = type_info[formula->result_type].code;
     struct rendering rendering;
     FILE *out = render_begin(&rendering, formula, "reduce_plan");
@@ -52,8 +59,19 @@ static char *render_reduce(const void *recipe)
                   op_find(formula->code)->name, type_is_inexact(type),
                   type_info[type].kind == KIND_COMPLEX, type == TYPE_F16 ? "round_half_f64" : "(R)",
                   result, result);
+    if (op_find(formula->code)->yields == YIELDS_INDEX)
+        (void)fprintf(out, "#define %s_POSITIONS\n", emit->argument_count > 1 ? "LOADS" : "COUNTS");
     (void)fputs(reduce_h, out);
-    (void)fputs(formula->gpu ? reduce_gpu : reduce_cpu, out);
+    if (formula->gpu)
+        (void)fputs(reduce_gpu, out);
+    else if (formula->team)
+        (void)fprintf(out,
+                      "#define TEAM %d\n#define LENGTH %d\n#define STATES (2 * ALONG_STATES)\n"
+                      "#define OUTPUTS_AT_ONCE (ALONG_STATES / TEAM)\n%s%s",
+                      formula->team, formula->length, reduce_cpu_h, reduce_along_cpu);
+    else
+        (void)fprintf(out, "#define STATES ACROSS_STATES\n#define OUTPUTS_AT_ONCE STATES\n%s%s",
+                      reduce_cpu_h, reduce_across_cpu);
     return render_end(&rendering);
 }
 
@@ -72,7 +90,8 @@ static void choose_order(const struct instruction *root, bool gpu, struct reduce
     int64_t row = 1;
     for (int place = rank - 1; place >= 0 && root->reduced >> in_operand[place] & 1; place--)
         row *= operand->axes[in_operand[place]].length;
-    plan->along = plan->outputs == 1 || row >= (gpu || plan->outputs < row ? 2 : CPU_LEAST_ROW);
+    bool any_row = gpu || plan->outputs < row || row == plan->length;
+    plan->along = plan->outputs == 1 || row >= (any_row ? 2 : CPU_LEAST_ROW);
 
     for (int part = 0; part < 2; part++) {
         bool reduced = part == plan->along;
@@ -81,6 +100,21 @@ static void choose_order(const struct instruction *root, bool gpu, struct reduce
             if ((root->reduced >> axes[place] & 1) == reduced)
                 order[placed++] = axes[place];
     }
+}
+
+/* True if each output's elements come in C order, so that counting them gives their positions. */
+static bool counts_positions(const struct instruction *root, const int *order)
+{
+    const struct view *operand = &root->sources[0].view;
+    for (int place = 0, previous = -1; place < operand->rank; place++) {
+        int axis = order[place];
+        if (!(root->reduced >> axis & 1) || operand->axes[axis].length == 1)
+            continue;
+        if (axis < previous)
+            return false;
+        previous = axis;
+    }
+    return true;
 }
 
 static int64_t power_above(int64_t value)
@@ -93,10 +127,9 @@ static int64_t power_below(int64_t value)
     return INT64_C(1) << ceil_log2(value / 2 + 1);
 }
 
-static void split_length(struct reduce_plan *plan, int64_t chunks)
+static void split_length(struct reduce_plan *plan, int64_t chunks, int64_t unit)
 {
-    plan->chunk =
-        round_up(ceil_div(plan->length, plan->combines ? 1 : max_i64(chunks, 1)), plan->team);
+    plan->chunk = round_up(ceil_div(plan->length, plan->combines ? 1 : max_i64(chunks, 1)), unit);
     plan->chunks = ceil_div(plan->length, plan->chunk);
 }
 
@@ -110,8 +143,10 @@ static void shape_for_gpu(struct reduce_plan *plan, int units)
             min_i64(plan->team, GROUP_THREADS / min_i64(width, power_above(plan->outputs)));
     }
     plan->width = GROUP_THREADS / plan->team;
-    split_length(plan, min_i64(groups / ceil_div(plan->outputs, plan->width),
-                               plan->length / (plan->team * GPU_LEAST_STEPS)));
+    split_length(plan,
+                 min_i64(groups / ceil_div(plan->outputs, plan->width),
+                         plan->length / (plan->team * GPU_LEAST_STEPS)),
+                 plan->team);
 }
 
 static void shape_for_cpu(struct reduce_plan *plan, int units)
@@ -120,21 +155,27 @@ static void shape_for_cpu(struct reduce_plan *plan, int units)
                                (int64_t)units * CPU_GROUPS_PER_UNIT);
     plan->width = ceil_div(plan->outputs, groups);
     if (plan->along) {
-        plan->team =
-            power_below(clamp_i64(plan->length / 8, min_i64(plan->length, 32), CPU_TEAM_STATES));
+        plan->team = plan->length <= SHORT && plan->outputs * plan->length >= LARGE ? 1
+                     : plan->length <= CPU_PIECE                                    ? CPU_SMALL_TEAM
+                                                 : CPU_LARGE_TEAM;
     } else {
-        plan->width = min_i64(round_up(plan->width, REDUCE_LANES), plan->outputs);
+        plan->width = min_i64(round_up(plan->width, ACROSS_STATES), plan->outputs);
         plan->team = power_below(clamp_i64(CPU_TEAM_STATES / plan->outputs, 1, plan->length));
     }
     /* Each chunk leaves a state for every output, so it must be long enough to pay for that. */
-    split_length(plan, min_i64(groups / ceil_div(plan->outputs, plan->width), plan->length / 64));
+    split_length(plan, min_i64(groups / ceil_div(plan->outputs, plan->width), plan->length / 64),
+                 plan->along ? CPU_PIECE : plan->team);
+}
+
+static void choose_shape(struct reduce_plan *plan, const struct lowering *lowering)
+{
+    (lowering->gpu_shape ? shape_for_gpu : shape_for_cpu)(plan, lowering->units);
 }
 
 static struct record add_record(struct step *step, const struct lowering *lowering,
-                                const struct formula *formula, struct reduce_plan *plan,
+                                const struct formula *formula, const struct reduce_plan *plan,
                                 const struct view *shape)
 {
-    (formula->gpu ? shape_for_gpu : shape_for_cpu)(plan, lowering->units);
     record_begin(&step->launch, &lowering->batch->arena, formula, render_reduce, sizeof *plan, 1);
     return record_add(&step->launch, plan, sizeof *plan, shape,
                       ceil_div(plan->outputs, plan->width) * plan->chunks);
@@ -150,26 +191,32 @@ static int add_write(struct step *step, struct buffer *buffer, use_set sources)
 static void lower_reduce(struct job *job, const struct lowering *lowering)
 {
     const struct instruction *root = job->root;
+    struct reduce_plan plan = {0};
+    int order[MAX_RANK] = {0};
+    memcpy(&plan.correction, &root->correction, sizeof plan.correction);
+    choose_order(root, lowering->gpu_shape, &plan, order);
+    choose_shape(&plan, lowering);
+
     struct flat flat;
     struct formula *formula = &flat.formula;
     flatten_begin(&flat, job, lowering->batch, 1);
     int value = flatten_term(&flat, job->inputs[0]);
-    int position = root->source_count > 1 ? flatten_term(&flat, job->inputs[1]) : -1;
+    int position = root->source_count > 1 && !counts_positions(root, order)
+                       ? flatten_term(&flat, job->inputs[1])
+                       : -1;
     flatten_outputs(&flat, job);
     flatten_statement(&flat, NODE_EMIT, value, position);
     formula->gpu = lowering->gpu_shape;
     formula->lanes = (uint8_t)(formula->gpu ? record_gpu_lanes(formula) : 0);
     formula->code = (uint8_t)root->code;
     formula->result_type = (uint8_t)root->view.type;
+    formula->team = (uint8_t)(!formula->gpu && plan.along ? plan.team : 0);
+    formula->length = (uint8_t)(formula->team == 1 ? plan.length : 0);
 
     struct space space;
-    struct reduce_plan plan = {0};
-    int order[MAX_RANK];
-    memcpy(&plan.correction, &root->correction, sizeof plan.correction);
-    choose_order(root, formula->gpu, &plan, order);
     space_begin(&space, &flat, &root->sources[0].view);
     space_arrange(&space, order);
-    space_describe(&space, formula);
+    space_describe(&space, plan.along ? plan.length : plan.outputs, formula);
 
     struct step *step = flat.step;
     use_set sources = flat.sources[value];
@@ -183,6 +230,7 @@ static void lower_reduce(struct job *job, const struct lowering *lowering)
 
         plan.combines = true;
         plan.length = plan.chunks;
+        choose_shape(&plan, lowering);
         step = batch_add_step(lowering->batch, STEP_LAUNCH, root->name, 2);
         record = add_record(step, lowering, formula, &plan, space_shape(&space));
         written = record.plan;

@@ -26,14 +26,14 @@ void render_type_macros(FILE *out, enum type type)
                   info->size < 8 ? 32 : 64, 8 * info->size, type_component(type) == TYPE_F64);
 }
 
-/* Without staged functions there is no limit. With them, the kept arrays should stay in the first
- * cache. */
+/* Staged functions' kept arrays should stay in the first cache, and fetching ahead works best in
+ * short bursts. A plain map does neither, and has no limit. */
 static int cpu_lanes(const struct formula *formula)
 {
     int staged = 0;
     for (int n = 0; n < formula->node_count; n++)
         staged += functions_is_staged(formula, &formula->nodes[n]);
-    return !staged ? 0 : staged <= 8 ? 256 : 64;
+    return staged > 8 ? 64 : staged || formula->code || formula->tile ? 256 : 0;
 }
 
 static int vector_width(const struct formula *formula)
@@ -43,7 +43,20 @@ static int vector_width(const struct formula *formula)
          node++)
         widest = max_i64(widest,
                          node->type == TYPE_F16 ? 4 : type_info[type_component(node->type)].size);
-    return CPU_VECTOR_BYTES / (int)widest;
+    /* LLVM turns to gathers, which are slow, if a vector's elements lie in many cache lines. */
+    bool spread = formula->row > 3 || formula->length > 3;
+    for (int walk = 0; walk < formula->walks; walk++)
+        spread |= formula->inner[walk] != ANY_STRIDE && abs(formula->inner[walk]) > 3;
+    return CPU_VECTOR_BYTES / (int)widest / (spread ? 2 : 1);
+}
+
+static void define_strides(FILE *out, const char *name, const int8_t *strides, int walks, int axis)
+{
+    (void)fprintf(out, "#define %s(walk) (", name);
+    for (int walk = 0; walk < walks; walk++)
+        if (strides[walk] != ANY_STRIDE)
+            (void)fprintf(out, "(walk) == %d ? %d : ", walk, strides[walk]);
+    (void)fprintf(out, "(index_t)job->stride[walk][%d])\n", axis);
 }
 
 FILE *render_begin(struct rendering *rendering, const struct formula *formula, const char *plan)
@@ -54,17 +67,17 @@ FILE *render_begin(struct rendering *rendering, const struct formula *formula, c
     (void)fprintf(out,
                   "#define PLAN %s\n#define RANK %d\n#define WALKS %d\n#define WRAPS %d\n"
                   "#define WORDS %d\n#define WIDE %d\n#define index_t %s\n#define LANES %d\n"
-                  "#define THREADS %s\n#define VECTOR_WIDTH %d\n#define INNER_STRIDE(walk) (",
+                  "#define THREADS %s\n#define VECTOR_WIDTH %d\n#define ROW %d\n#define AHEAD %d\n",
                   plan, formula->rank, formula->walks, formula->wraps,
                   formula->operand_count + formula->scalar_words, formula->wide,
                   formula->wide ? "i64" : "i32", formula->gpu ? formula->lanes : cpu_lanes(formula),
-                  formula->gpu ? "GROUP_THREADS" : "1", vector_width(formula));
-    for (int walk = 0; walk < formula->walks; walk++)
-        if (formula->inner[walk] != INNER_OTHER)
-            (void)fprintf(out, "(walk) == %d ? %d : ", walk, formula->inner[walk]);
-    (void)fprintf(out, "(index_t)job->stride[walk][RANK - 1])\n%s%s%s%s%s%s", dialect_cuda_h,
-                  dialect_opencl_h, common_h, contract_h, job_h,
-                  formula->gpu ? lanes_gpu_h : lanes_cpu_h);
+                  formula->gpu ? "GROUP_THREADS" : "1", vector_width(formula), formula->row,
+                  formula->tile ? formula->tile : CPU_PIECE);
+    define_strides(out, "INNER_STRIDE", formula->inner, formula->walks, formula->rank - 1);
+    if (formula->row)
+        define_strides(out, "ROW_STRIDE", formula->outer, formula->walks, formula->rank - 2);
+    (void)fprintf(out, "%s%s%s%s%s%s", dialect_cuda_h, dialect_opencl_h, common_h, contract_h,
+                  job_h, formula->gpu ? lanes_gpu_h : lanes_cpu_h);
     functions_define(out, formula);
     return out;
 }

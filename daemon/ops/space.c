@@ -127,15 +127,36 @@ static int64_t reach(const struct space *space, int walk)
     return total;
 }
 
-void space_describe(const struct space *space, struct formula *formula)
+static int8_t constant_stride(int64_t stride, int longest)
 {
+    return (int8_t)(llabs(stride) <= longest ? stride : ANY_STRIDE);
+}
+
+/* Each element of a short row gets its own copy of the expression, with no room for a jump. */
+static bool has_short_rows(const struct space *space, int64_t period, const struct formula *formula)
+{
+    enum { MOST_UNROLLED_NODES = 256 };
+    struct axis row = space->tag.axes[space->tag.rank - 1];
+    return space->tag.rank > 1 && row.length <= SHORT && CPU_PIECE % row.length == 0 &&
+           period % row.length == 0 && !row.stride &&
+           row.length * formula->node_count <= MOST_UNROLLED_NODES;
+}
+
+void space_describe(const struct space *space, int64_t period, struct formula *formula)
+{
+    int last = space->tag.rank - 1;
+    bool tailored = !formula->gpu && !formula->tile && view_count(&space->tag) >= LARGE;
     formula->rank = (uint8_t)space->tag.rank;
     formula->walks = (uint8_t)(space->walk_count + !space->walk_count);
     formula->wraps = (uint8_t)space->wrap_count;
     formula->wide |= !formula->gpu || view_count(&space->tag) > NARROW_LIMIT;
+    if (tailored && has_short_rows(space, period, formula))
+        formula->row = (uint8_t)space->tag.axes[last].length;
     for (int walk = 0; walk < space->walk_count; walk++) {
-        int64_t stride = space->views[walk].axes[formula->rank - 1].stride;
-        formula->inner[walk] = (int8_t)(llabs(stride) <= 1 ? stride : INNER_OTHER);
+        const struct axis *axes = space->views[walk].axes;
+        formula->inner[walk] = constant_stride(axes[last].stride, tailored ? SHORT : 1);
+        if (formula->row)
+            formula->outer[walk] = constant_stride(axes[last - 1].stride, SHORT);
         formula->wide = formula->wide || reach(space, walk) > NARROW_LIMIT;
     }
 }

@@ -20,8 +20,9 @@ void space_follow(struct space *space, int walk);
 void space_arrange(struct space *space, const int *order);
 /* Makes an axis the last but one. */
 void space_move_inward(struct space *space, int axis);
-/* Sets the formula's rank, walks and index width. */
-void space_describe(const struct space *space, struct formula *formula);
+/* Sets the formula's rank, walks, constant strides, short rows and index width. The caller cuts the
+ * space only at sums of multiples of CPU_PIECE and of period. */
+void space_describe(const struct space *space, int64_t period, struct formula *formula);
 
 /* At index *at of an axis, the walk jumps by *by. Returns what to add to its offset. */
 int64_t space_wrap(const struct space *space, int walk, int axis, int64_t *at, int64_t *by);

@@ -60,14 +60,15 @@ MAP(row, stride_add(a, stride_at(b, "0")), n, n, A + b[j])
 MAP(column, stride_add(a, stride_at(b, ":, :1")), n, n, A + b[i * n])
 // clang-format on
 
-static stride_array as_triples(stride_array a)
+static stride_array in_rows_of(stride_array a, int64_t length)
 {
     stride_layout layout;
     stride_describe(a, &layout);
-    return stride_as_strided(a, 0, STRIDE_SHAPE(layout.count / 3, 3), STRIDE_LIST(3, 1));
+    return stride_as_strided(a, 0, STRIDE_SHAPE(layout.count / length, length),
+                             STRIDE_LIST(length, 1));
 }
 
-MAP(short_rows, stride_add(as_triples(a), stride_at(b, "0, :3")), (n * n) / 3, 3,
+MAP(short_rows, stride_add(in_rows_of(a, 3), stride_at(b, "0, :3")), (n * n) / 3, 3,
     a[3 * i + j] + b[j])
 
 ARRAY_CODE(transposed, stride_add(stride_matrix_transpose(a), b))
@@ -108,18 +109,22 @@ LOOP(roll)
 SUM(sum, stride_sum(a, ALL, false), a[i])
 SUM(dot, stride_sum(stride_multiply(a, b), ALL, false), a[i] * b[i])
 
-ARRAY_CODE(sum_rows, stride_sum(a, STRIDE_AXES(1), false))
-LOOP(sum_rows)
-{
-#pragma omp parallel for
-    for (int64_t i = 0; i < n; i++) {
-        float total = 0;
-#pragma omp simd reduction(+ : total)
-        for (int64_t j = 0; j < n; j++)
-            total += A;
-        out[i] = total;
+#define SUM_ROWS(name, rows, length)                          \
+    ARRAY_CODE(name, stride_sum(rows, STRIDE_AXES(1), false)) \
+    LOOP(name)                                                \
+    {                                                         \
+        PRAGMA(omp parallel for)                              \
+        for (int64_t i = 0; i < n * n / (length); i++) {      \
+            float total = 0;                                  \
+            PRAGMA(omp simd reduction(+ : total))             \
+            for (int64_t j = 0; j < (length); j++)            \
+                total += a[i * (length) + j];                 \
+            out[i] = total;                                   \
+        }                                                     \
     }
-}
+
+SUM_ROWS(sum_rows, a, n)
+SUM_ROWS(sum_rows_of_50, in_rows_of(a, 50), 50)
 
 ARRAY_CODE(sum_columns, stride_sum(a, STRIDE_AXES(0), false))
 LOOP(sum_columns)
@@ -133,7 +138,7 @@ LOOP(sum_columns)
     }
 }
 
-ARRAY_CODE(sum_short_rows, stride_sum(as_triples(a), STRIDE_AXES(1), false))
+ARRAY_CODE(sum_short_rows, stride_sum(in_rows_of(a, 3), STRIDE_AXES(1), false))
 LOOP(sum_short_rows)
 {
 #pragma omp parallel for simd
@@ -257,6 +262,7 @@ const struct bench_case bench_cases[] = {
     {"sum", STRIDE_F64, 1, sum},
     LOOPED(dot, 2, 0.1),
     LOOPED(sum_rows, 1, 1e-4),
+    LOOPED(sum_rows_of_50, 1.02, 1e-5),
     LOOPED(sum_columns, 1, 1e-4),
     LOOPED(sum_short_rows, 4 / 3.0, 1e-6),
     LOOPED(max, 1, 0),

@@ -18,9 +18,9 @@ BATCH_SECONDS = 0.05
 Peer = collections.namedtuple("Peer", "name version xp upload wait compile cases")
 
 
-def triples(a):
+def in_rows_of(a, length):
     flat = a.reshape(-1)
-    return flat[: flat.shape[0] // 3 * 3].reshape(-1, 3)
+    return flat[: flat.shape[0] // length * length].reshape(-1, length)
 
 
 def heat_interior(a):
@@ -42,14 +42,15 @@ CASES = {
     "stepped": lambda xp, a, b: a[:, ::2] * 2,
     "row": lambda xp, a, b: a + b[0],
     "column": lambda xp, a, b: a + b[:, :1],
-    "short_rows": lambda xp, a, b: triples(a) + b[0, :3],
+    "short_rows": lambda xp, a, b: in_rows_of(a, 3) + b[0, :3],
     "transposed": lambda xp, a, b: a.T + b,
     "roll": lambda xp, a, b: xp.roll(a, (3, 5), (0, 1)),
     "sum": lambda xp, a, b: a.sum(),
     "dot": lambda xp, a, b: (a * b).sum(),
     "sum_rows": lambda xp, a, b: a.sum(1),
     "sum_columns": lambda xp, a, b: a.sum(0),
-    "sum_short_rows": lambda xp, a, b: triples(a).sum(1),
+    "sum_rows_of_50": lambda xp, a, b: in_rows_of(a, 50).sum(1),
+    "sum_short_rows": lambda xp, a, b: in_rows_of(a, 3).sum(1),
     "max": lambda xp, a, b: a.max(),
     "argmax": lambda xp, a, b: a.argmax(),
     "var": lambda xp, a, b: a.var(),

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { BATCHES = 7, MAX_TIMED = 4, SETTLE_MICROSECONDS = 5000 };
-static const double batch_seconds = 0.05;
+enum { BATCHES = 15, MAX_TIMED = 4, SETTLE_MICROSECONDS = 5000 };
+static const double batch_seconds = 0.015;
 
 static double time_batch(const struct timed *timed, long count)
 {

@@ -21,7 +21,8 @@ static void *at(uint64_t address)
     return (void *)(uintptr_t)address; /* NOLINT(performance-no-int-to-ptr) */
 }
 
-static int64_t walk_offset(const struct machine *m, int walk, int64_t element, int inner)
+/* Where the formula fixes a stride, the kernel ignores the record's. */
+static int64_t walk_offset(const struct machine *m, int walk, int64_t element, int inner, int outer)
 {
     const struct formula *f = m->formula;
     const int64_t *strides = m->strides + (ptrdiff_t)walk * f->rank,
@@ -30,7 +31,8 @@ static int64_t walk_offset(const struct machine *m, int walk, int64_t element, i
     for (int k = f->rank - 1; k >= 0; k--) {
         int64_t index = element % m->shape[k];
         element /= m->shape[k];
-        offset += index * (k == f->rank - 1 && inner != INNER_OTHER ? inner : strides[k]);
+        int fixed = k == f->rank - 1 ? inner : k == f->rank - 2 ? outer : ANY_STRIDE;
+        offset += index * (fixed != ANY_STRIDE ? fixed : strides[k]);
         if (walk < f->wraps && index >= wrap_at[k])
             offset += wrap_at[f->wraps * f->rank + k];
     }
@@ -46,7 +48,8 @@ static void evaluate(struct machine *m, int64_t element)
         number operands[MAX_OPERANDS] = {0}, *value = &m->values[n];
         for (int i = 0; i < node->argument_count; i++)
             operands[i] = m->values[node->arguments[i]];
-        int64_t offset = walk_offset(m, node->walk, element, f->inner[node->walk]);
+        int64_t offset = walk_offset(m, node->walk, element, f->inner[node->walk],
+                                     f->row ? f->outer[node->walk] : ANY_STRIDE);
         if (node->kind == NODE_LOAD) {
             *value = number_load(type, at(m->words[node->slot]), offset);
         } else if (node->kind == NODE_STORE) {
@@ -75,7 +78,8 @@ static void run_map(struct machine *m)
     for (int k = 0; k < m->formula->rank; k++)
         count *= m->shape[k];
     for (int64_t i = 0; i < count; i++) {
-        int64_t element = (i + 1) * prime % count, byte = unit * walk_offset(m, 0, element, 1);
+        int64_t element = (i + 1) * prime % count,
+                byte = unit * walk_offset(m, 0, element, 1, ANY_STRIDE);
         if (plan->carries)
             memcpy((char *)at(m->words[0]) + byte, (char *)at(m->words[1]) + byte, (size_t)unit);
         else

@@ -1,0 +1,88 @@
+/* kernels/reduce_along_cpu.cl: reductions on a CPU, where each output's elements are neighbours.
+ *
+ * A piece of the job's space is evaluated into the first cache, and then folded by loops whose
+ * widths are constants, so that the states stay in registers. An output has TEAM states; or, if its
+ * elements are only LENGTH, it has one, and a vector holds several outputs. */
+
+struct context {
+    T value[CPU_PIECE] ALIGNED(64);
+#ifdef LOADS_POSITIONS
+    i64 position[CPU_PIECE] ALIGNED(64);
+#endif
+};
+
+#ifdef LOADS_POSITIONS
+#define EMIT(l, v, p) \
+    (context->value[at->before + (l)] = v, context->position[at->before + (l)] = p)
+#define FOLD(s, element, r) fold(s, context->value[element], context->position[element])
+#else
+#define EMIT(l, v, p) (context->value[at->before + (l)] = v)
+#define FOLD(s, element, r) fold(s, context->value[element], r)
+#endif
+
+/* The piece holds count elements, from element r on, of each of some outputs. Their states start at
+ * lane `first`. */
+DEVICE void fold_piece(struct states *states, i64 first, const struct context *context, i64 outputs,
+                       i64 r, i64 count)
+{
+#if LENGTH
+    VECTORIZE
+    for (i64 output = 0; output < outputs; output++) {
+        struct state s = start();
+        UNROLL
+        for (int k = 0; k < LENGTH; k++)
+            s = FOLD(s, output * LENGTH + k, k);
+        put(states, first + output, s);
+    }
+#else
+    for (i64 from = 0; from < outputs * count; from += count, first += TEAM) {
+        i64 k = 0;
+        ROLLED_LOOP
+        for (; k + TEAM <= count; k += TEAM) {
+            VECTORIZE_BY(TEAM)
+            for (i64 member = 0; member < TEAM; member++)
+                put(states, first + member,
+                    FOLD(get(states, first + member), from + k + member, r + k + member));
+        }
+        if (k == count)
+            continue;
+        VECTORIZE_BY(TEAM)
+        for (i64 member = 0; member < TEAM; member++) {
+            struct state s = get(states, first + member);
+            if (k + member < count)
+                s = FOLD(s, from + k + member, r + k + member);
+            put(states, first + member, s);
+        }
+    }
+#endif
+}
+
+/* Chunks are whole pieces, so outputs that share a piece have only one chunk. */
+DEVICE void reduce(JOB job, i64 chunk, i64 output, i64 count)
+{
+    const i64 length = job->plan.length, end = LESSER((chunk + 1) * job->plan.chunk, length);
+    const i64 sharing = length < CPU_PIECE ? CPU_PIECE / length : 1;
+    struct states states;
+    struct context context;
+    start_lanes(&states, LENGTH ? 0 : count * TEAM);
+    for (i64 done = 0; done < count; done += sharing)
+        for (i64 r = chunk * job->plan.chunk; r < end; r += CPU_PIECE) {
+            const i64 outputs = LESSER(sharing, count - done), each = LESSER(CPU_PIECE, end - r);
+            evaluate_range(job, (output + done) * length + r, outputs * each, &context);
+            fold_piece(&states, done * TEAM, &context, outputs, r, each);
+            if (r + CPU_PIECE < end)
+                settle_lanes(&states, done * TEAM, TEAM);
+        }
+
+    /* All the outputs' trees at once: each level pairs neighbours, and lies after the one before.
+     */
+    i64 level = 0;
+    ROLLED_LOOP
+    for (i64 pairs = count * TEAM / 2; TEAM > 1 && pairs >= count; level += 2 * pairs, pairs /= 2) {
+        VECTORIZE_BY(8)
+        for (i64 pair = 0; pair < pairs; pair++)
+            put(&states, level + 2 * pairs + pair,
+                combine(get(&states, level + 2 * pair), get(&states, level + 2 * pair + 1)));
+    }
+    deliver_lanes(job, chunk, output, count, &states, level);
+}
