@@ -15,6 +15,7 @@ typedef unsigned long long u64;
 #define VECTORIZE_BY(width)
 #define ROLLED_LOOP
 #define SCALAR_LOOP
+#define prefetch_line(pointer)
 #define AT_ADDRESS(type, address) ((type *)global_pointer(address))
 
 /* NVRTC 13.0 never finishes a kernel that gets its pointers from __cvta_global_to_generic. */

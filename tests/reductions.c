@@ -68,7 +68,8 @@ COMPILED(every_division_of_the_work_gives_the_same_answer)
 {
     static const stride_list shapes[] = {{2, {1, 1}},      {2, {7, 5}},      {2, {3, 100003}},
                                          {2, {100003, 3}}, {2, {601, 599}},  {2, {70, 5003}},
-                                         {2, {5003, 70}},  {2, {10000, 33}}, {3, {41, 90, 67}}};
+                                         {2, {5003, 70}},  {2, {10000, 33}}, {2, {20, 17003}},
+                                         {2, {3001, 12}},  {2, {350, 961}},  {3, {41, 90, 67}}};
     static const int codes[] = {CODE(SUM), CODE(ARGMAX), CODE(VAR)};
     stride_session *s = open_on(target);
     for (const stride_list *shape = shapes; shape < shapes + LENGTH(shapes); shape++) {
@@ -81,6 +82,24 @@ COMPILED(every_division_of_the_work_gives_the_same_answer)
         stride_end(scope);
         model_free_all();
     }
+    close_checked(s);
+}
+
+/* Memory order is then not the order of positions, so a later element can win a tie. */
+COMPILED(argmax_of_a_transposed_view_finds_the_first_in_c_order)
+{
+    enum { ROWS = 301, COLUMNS = 1003 };
+    stride_session *s = open_on(target);
+    stride_array x = stride_full(s, STRIDE_F32, STRIDE_SHAPE(ROWS, COLUMNS, 2), -INFINITY);
+    stride_array turned = stride_permute_dims(x, STRIDE_AXES(1, 0, 2));
+    assert_ok(s, stride_flush(s));
+    expect_values(stride_argmax(turned, STRIDE_ALL_AXES, false), 0);
+    stride_assign(stride_at(x, "2, 900"), 1);
+    stride_assign(stride_at(x, "3, 100"), 1);
+    stride_assign(stride_at(x, "290, 99, 1"), 1);
+    expect_values(stride_argmax(turned, STRIDE_ALL_AXES, false), (99 * ROWS + 290) * 2 + 1);
+    expect_values(stride_argmax(turned, STRIDE_AXES(0, 1), false), 100 * ROWS + 3, 99 * ROWS + 290);
+    expect_values(stride_argmax(x, STRIDE_AXES(0, 1), false), 2 * COLUMNS + 900, 2 * COLUMNS + 900);
     close_checked(s);
 }
 

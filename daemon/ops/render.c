@@ -33,7 +33,7 @@ static int cpu_lanes(const struct formula *formula)
     int staged = 0;
     for (int n = 0; n < formula->node_count; n++)
         staged += functions_is_staged(formula, &formula->nodes[n]);
-    return staged > 8 ? 64 : staged || formula->code || formula->tile ? 256 : 0;
+    return staged > 8 ? 64 : staged ? 256 : formula->code || formula->tile ? 128 : 0;
 }
 
 static int vector_width(const struct formula *formula)
@@ -46,7 +46,7 @@ static int vector_width(const struct formula *formula)
     /* LLVM turns to gathers, which are slow, if a vector's elements lie in many cache lines. */
     bool spread = formula->row > 3 || formula->length > 3;
     for (int walk = 0; walk < formula->walks; walk++)
-        spread |= formula->inner[walk] != ANY_STRIDE && abs(formula->inner[walk]) > 3;
+        spread |= formula->inner[walk] != ANY_STRIDE && formula->inner[walk] > 3;
     return CPU_VECTOR_BYTES / (int)widest / (spread ? 2 : 1);
 }
 

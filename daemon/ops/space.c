@@ -127,9 +127,9 @@ static int64_t reach(const struct space *space, int walk)
     return total;
 }
 
-static int8_t constant_stride(int64_t stride, int longest)
+static int8_t constant_stride(int64_t stride, int least, int most)
 {
-    return (int8_t)(llabs(stride) <= longest ? stride : ANY_STRIDE);
+    return (int8_t)(least <= stride && stride <= most ? stride : ANY_STRIDE);
 }
 
 /* Each element of a short row gets its own copy of the expression, with no room for a jump. */
@@ -154,9 +154,10 @@ void space_describe(const struct space *space, int64_t period, struct formula *f
         formula->row = (uint8_t)space->tag.axes[last].length;
     for (int walk = 0; walk < space->walk_count; walk++) {
         const struct axis *axes = space->views[walk].axes;
-        formula->inner[walk] = constant_stride(axes[last].stride, tailored ? SHORT : 1);
+        /* Backwards and with gaps, a constant would only make LLVM gather. */
+        formula->inner[walk] = constant_stride(axes[last].stride, -1, tailored ? SHORT : 1);
         if (formula->row)
-            formula->outer[walk] = constant_stride(axes[last - 1].stride, SHORT);
+            formula->outer[walk] = constant_stride(axes[last - 1].stride, -SHORT, SHORT);
         formula->wide = formula->wide || reach(space, walk) > NARROW_LIMIT;
     }
 }

@@ -5,7 +5,8 @@
 #include "tests/support/model.h"
 
 enum { FUSED, UNFUSED, SESSIONS };
-enum { MAX_LIVE = 12, MAX_COUNT = 6000 };
+/* Operations that make an array bigger are left out past USUAL_COUNT elements. */
+enum { MAX_LIVE = 12, USUAL_COUNT = 6000, MAX_COUNT = 150000 };
 
 struct value {
     struct model model;
@@ -17,6 +18,7 @@ struct program {
     const char *target;
     uint64_t seed, random;
     int step;
+    bool large;           /* it starts from arrays for which a CPU tailors its kernels */
     stride_type types[2]; /* that it mostly uses */
     struct value live[MAX_LIVE];
     int live_count;

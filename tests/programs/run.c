@@ -57,6 +57,10 @@ static struct value fresh(struct program *p)
     /* A few shapes are long enough for tiles, vectors and several groups. */
     static const stride_list shapes[] = {
         {2, {33, 70}}, {1, {1100}}, {3, {17, 3, 20}}, {2, {1, 40}}};
+    static const stride_list large[] = {{2, {45007, 3}},    {2, {17011, 8}}, {3, {7, 4999, 4}},
+                                        {3, {20011, 3, 2}}, {2, {5, 29009}}, {2, {131, 1013}}};
+    if (p->large)
+        return value_upload(p, large[pick(p, LENGTH(large))]);
     stride_list shape = {(int)pick(p, 4) + (int)pick(p, 2)};
     for (int k = 0; k < shape.count; k++)
         shape.values[k] = 1 + pick(p, 7);
@@ -213,7 +217,7 @@ static struct value compute(struct program *p, const struct value *x)
         return select_from(p, x);
     if (choice == 6)
         return cast(p, x, p->types[pick(p, 2)]);
-    if (choice == 7 && x->model.shape.count && x->model.count < MAX_COUNT / 2)
+    if (choice == 7 && x->model.shape.count && x->model.count < USUAL_COUNT / 2)
         return concatenate(p, x);
     return apply(p, function_for(codes[pick(p, LENGTH(codes))]), x);
 }
@@ -289,7 +293,7 @@ static void run_step(struct program *p)
         p->live[p->live_count++] = result;
 }
 
-static void run_programs(enum target target, uint64_t first, uint64_t count, int steps)
+static void run_programs(enum target target, uint64_t first, uint64_t count, int steps, bool large)
 {
     static const stride_type usual[] = {STRIDE_F32, STRIDE_F32, STRIDE_F64, STRIDE_I32, STRIDE_I64};
     char *seeds = getenv("STRIDE_TEST_SEEDS");
@@ -298,7 +302,8 @@ static void run_programs(enum target target, uint64_t first, uint64_t count, int
         count = *seeds ? strtoull(seeds + 1, NULL, 10) : 1;
     }
     struct program p = {.sessions = {open_with(target, false), open_with(target, true)},
-                        .target = target_name(target)};
+                        .target = target_name(target),
+                        .large = large};
     for (p.seed = first; p.seed < first + count; p.seed++) {
         p.random = p.seed;
         p.types[0] =
@@ -317,11 +322,16 @@ static void run_programs(enum target target, uint64_t first, uint64_t count, int
 
 ON_TARGETS(programs, compiled_programs_agree_with_plain_loops, OPENCL, OPENCL_GPU_SHAPE, CUDA)
 {
-    run_programs(target, target == OPENCL ? 0 : 1000, target == CUDA ? 100 : 12, 24);
+    run_programs(target, target == OPENCL ? 0 : 1000, target == CUDA ? 100 : 12, 24, false);
+}
+
+ON_TARGETS(programs, large_programs_agree_with_plain_loops, OPENCL, CUDA)
+{
+    run_programs(target, 30000, target == CUDA ? 12 : 2, 16, true);
 }
 
 ON_TARGETS(programs, interpreted_programs_agree_with_plain_loops, INTERPRETER,
            INTERPRETER_GPU_SHAPE)
 {
-    run_programs(target, target == INTERPRETER ? 2000 : 12000, 600, 50);
+    run_programs(target, target == INTERPRETER ? 2000 : 12000, 600, 50, false);
 }

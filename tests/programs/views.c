@@ -162,7 +162,7 @@ struct value view_any(struct program *p, const struct value *x)
 {
     int64_t choice = pick(p, 12);
     bool may_grow =
-        x->model.count && x->model.count < MAX_COUNT / 50 && x->model.shape.count < MAX_AXES;
+        x->model.count && x->model.count < USUAL_COUNT / 50 && x->model.shape.count < MAX_AXES;
     if (choice == 0 && may_grow)
         return broadcast(p, x);
     if (choice == 1 && may_grow && x->model.shape.count)
