@@ -10,14 +10,14 @@
 
 #define CACHE_LINE 64
 
-/* A CPU cuts a job's space into multiples of this many elements. They are whole cache lines, and
- * whole rows of any short length but 7. */
-#define CPU_PIECE 960
+/* A CPU cuts a job's space into multiples of this many elements. They are whole teams, and whole
+ * rows of any short length but 7. */
+#define CPU_PIECE 480
 
 /* The running states that a CPU reduction folds into at once. Across outputs, they cover a long
  * stretch of each row, since memory is slow to start on a new one. */
 #define ALONG_STATES 1024
-#define ACROSS_STATES (8 * CPU_PIECE)
+#define ACROSS_STATES (16 * CPU_PIECE)
 
 /* Each skeleton's part of a job record. */
 

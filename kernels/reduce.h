@@ -1,7 +1,8 @@
 /* kernels/reduce.h: the running state of each reduction, over elements of type T.
  *
  * FIELDS lists the members of struct state. start() is the state of no elements, fold() adds one,
- * combine() joins two states, and finish() gives the result. settle() is called at least every
+ * combine() joins two states, and finish() gives the result. prime() shows a state its first
+ * element before that is folded, and does nothing later. settle() is called at least every
  * SETTLE_STEPS folds.
  *
  * argmin and argmax define COUNTS_POSITIONS if an element's position is its number r in the plan,
@@ -197,9 +198,15 @@ DEVICE struct state start(void)
     return s;
 }
 
-DEVICE struct state fold(struct state s, T value, i64 position)
+#define PRIMES
+DEVICE struct state prime(struct state s, T value)
 {
     s.centre = s.count == 0 ? value : s.centre;
+    return s;
+}
+
+DEVICE struct state fold(struct state s, T value, i64 position)
+{
     const f64 distance = value - s.centre;
     s.count += 1;
     s.sum += distance;
@@ -324,6 +331,10 @@ DEVICE T finish(struct state s, JOB job)
 }
 #endif
 
+#endif
+
+#ifndef PRIMES
+#define prime(s, value) (s)
 #endif
 
 DEVICE GLOBAL struct state *partial(JOB job, i64 chunk, i64 output)

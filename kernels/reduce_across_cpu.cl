@@ -9,7 +9,7 @@ struct context {
 #define COUNTED(l) context->r
 #define EMIT(l, value, position)            \
     put(&context->states, at->before + (l), \
-        fold(get(&context->states, at->before + (l)), value, position))
+        fold(prime(get(&context->states, at->before + (l)), value), value, position))
 
 /* Either the team is 1, or the outputs are all there are; so the team's turn is one range of the
  * job's space. */

@@ -4,6 +4,8 @@
  * widths are constants, so that the states stay in registers. An output has TEAM states; or, if its
  * elements are only LENGTH, it has one, and a vector holds several outputs. */
 
+#define PIECES_TO_SETTLE (LENGTH ? 1 : SETTLE_STEPS * TEAM / CPU_PIECE)
+
 struct context {
     T value[CPU_PIECE] ALIGNED(64);
 #ifdef LOADS_POSITIONS
@@ -28,7 +30,7 @@ DEVICE void fold_piece(struct states *states, i64 first, const struct context *c
 #if LENGTH
     VECTORIZE
     for (i64 output = 0; output < outputs; output++) {
-        struct state s = start();
+        struct state s = prime(start(), context->value[output * LENGTH]);
         UNROLL
         for (int k = 0; k < LENGTH; k++)
             s = FOLD(s, output * LENGTH + k, k);
@@ -57,25 +59,47 @@ DEVICE void fold_piece(struct states *states, i64 first, const struct context *c
 #endif
 }
 
+/* Of each output's first piece, which holds count of its elements. */
+DEVICE void prime_piece(struct states *states, i64 first, const struct context *context,
+                        i64 outputs, i64 count)
+{
+#if defined PRIMES && !LENGTH
+    for (i64 from = 0; from < outputs * count; from += count, first += TEAM) {
+        VECTORIZE_BY(TEAM)
+        for (i64 member = 0; member < TEAM; member++) {
+            struct state s = start();
+            if (member < count)
+                s = prime(s, context->value[from + member]);
+            put(states, first + member, s);
+        }
+    }
+#endif
+}
+
 /* Chunks are whole pieces, so outputs that share a piece have only one chunk. */
 DEVICE void reduce(JOB job, i64 chunk, i64 output, i64 count)
 {
     const i64 length = job->plan.length, end = LESSER((chunk + 1) * job->plan.chunk, length);
     const i64 sharing = length < CPU_PIECE ? CPU_PIECE / length : 1;
+    GLOBAL const STORED_RESULT *result = AT_ADDRESS(STORED_RESULT, job->plan.result) + output;
     struct states states;
     struct context context;
     start_lanes(&states, LENGTH ? 0 : count * TEAM);
     for (i64 done = 0; done < count; done += sharing)
-        for (i64 r = chunk * job->plan.chunk; r < end; r += CPU_PIECE) {
+        for (i64 r = chunk * job->plan.chunk, piece = 1; r < end; r += CPU_PIECE, piece++) {
             const i64 outputs = LESSER(sharing, count - done), each = LESSER(CPU_PIECE, end - r);
             evaluate_range(job, (output + done) * length + r, outputs * each, &context);
+            ROLLED_LOOP
+            for (i64 k = 0; k < outputs; k += CACHE_LINE / sizeof *result)
+                prefetch_line(result + done + k);
+            if (piece == 1)
+                prime_piece(&states, done * TEAM, &context, outputs, each);
             fold_piece(&states, done * TEAM, &context, outputs, r, each);
-            if (r + CPU_PIECE < end)
+            if (!LENGTH && piece % PIECES_TO_SETTLE == 0)
                 settle_lanes(&states, done * TEAM, TEAM);
         }
 
-    /* All the outputs' trees at once: each level pairs neighbours, and lies after the one before.
-     */
+    /* All the outputs' trees at once. Each level pairs neighbours, and follows the last. */
     i64 level = 0;
     ROLLED_LOOP
     for (i64 pairs = count * TEAM / 2; TEAM > 1 && pairs >= count; level += 2 * pairs, pairs /= 2) {

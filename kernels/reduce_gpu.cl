@@ -11,7 +11,7 @@ struct context {
 #define COUNTED(l) (context->r + (l)*context->team)
 #define EMIT(l, value, position) \
     if (LIVE(l))                 \
-    context->state = fold(context->state, value, position)
+    context->state = fold(prime(context->state, value), value, position)
 
 DEVICE struct state state_down(struct state s, int distance, LOCAL u64 *room)
 {

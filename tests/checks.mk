@@ -29,10 +29,12 @@ $(STAND_IN): $(call objects,tests/cuda/stand_in.c daemon/backend/opencl.c proto/
 	@$(LINK) -shared $^ -o $@ -lOpenCL
 	@ln -sf $(@F) $(@D)/libnvrtc.so.13
 
-$(BUILD)/tests/bench: $(BENCH) $(SHARED)
+$(BUILD)/tests/bench: $(BENCH) $(SHARED) | $(BUILD)/tests/peers.py
 	@mkdir -p $(@D)
 	@$(LINK) -fopenmp $^ -o $@ -lm
-	@cp tests/bench/peers.py $(@D)
+
+$(BUILD)/tests/peers.py: tests/bench/peers.py
+	@install -Dm644 $< $@
 
 test-programs: all $(BUILD)/tests/suite $(BUILD)/tests/interpreter $(STAND_IN)
 

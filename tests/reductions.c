@@ -69,7 +69,7 @@ COMPILED(every_division_of_the_work_gives_the_same_answer)
     static const stride_list shapes[] = {{2, {1, 1}},      {2, {7, 5}},      {2, {3, 100003}},
                                          {2, {100003, 3}}, {2, {601, 599}},  {2, {70, 5003}},
                                          {2, {5003, 70}},  {2, {10000, 33}}, {2, {20, 17003}},
-                                         {2, {3001, 12}},  {2, {350, 961}},  {3, {41, 90, 67}}};
+                                         {2, {3001, 12}},  {2, {350, 481}},  {3, {41, 90, 67}}};
     static const int codes[] = {CODE(SUM), CODE(ARGMAX), CODE(VAR)};
     stride_session *s = open_on(target);
     for (const stride_list *shape = shapes; shape < shapes + LENGTH(shapes); shape++) {

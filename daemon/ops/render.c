@@ -13,7 +13,7 @@ EMBED(job_h, "kernels/job.h");
 EMBED(lanes_cpu_h, "kernels/lanes_cpu.h");
 EMBED(lanes_gpu_h, "kernels/lanes_gpu.h");
 
-enum { CPU_VECTOR_BYTES = 64 };
+enum { CPU_VECTOR_BYTES = 64, CPU_FETCH_AHEAD = 960 /* elements */ };
 
 void render_type_macros(FILE *out, enum type type)
 {
@@ -26,28 +26,36 @@ void render_type_macros(FILE *out, enum type type)
                   info->size < 8 ? 32 : 64, 8 * info->size, type_component(type) == TYPE_F64);
 }
 
-/* Staged functions' kept arrays should stay in the first cache, and fetching ahead works best in
- * short bursts. A plain map does neither, and has no limit. */
-static int cpu_lanes(const struct formula *formula)
-{
-    int staged = 0;
-    for (int n = 0; n < formula->node_count; n++)
-        staged += functions_is_staged(formula, &formula->nodes[n]);
-    return staged > 8 ? 64 : staged ? 256 : formula->code || formula->tile ? 128 : 0;
-}
-
-static int vector_width(const struct formula *formula)
+/* Elements of the widest type in a CPU's vector. */
+static int full_width(const struct formula *formula)
 {
     int64_t widest = 1;
     for (const struct node *node = formula->nodes; node < formula->nodes + formula->node_count;
          node++)
         widest = max_i64(widest,
                          node->type == TYPE_F16 ? 4 : type_info[type_component(node->type)].size);
-    /* LLVM turns to gathers, which are slow, if a vector's elements lie in many cache lines. */
+    return CPU_VECTOR_BYTES / (int)widest;
+}
+
+/* LLVM turns to gathers, which are slow, if a vector's elements lie in many cache lines. */
+static int vector_width(const struct formula *formula)
+{
     bool spread = formula->row > 3 || formula->length > 3;
     for (int walk = 0; walk < formula->walks; walk++)
         spread |= formula->inner[walk] != ANY_STRIDE && formula->inner[walk] > 3;
-    return CPU_VECTOR_BYTES / (int)widest / (spread ? 2 : 1);
+    return full_width(formula) / (spread ? 2 : 1);
+}
+
+/* Staged functions' kept arrays should stay in the first cache, and fetching ahead works best in
+ * short bursts. A plain map does neither, and has no limit. A tile's row must fit. */
+static int cpu_lanes(const struct formula *formula)
+{
+    int staged = 0;
+    for (int n = 0; n < formula->node_count; n++)
+        staged += functions_is_staged(formula, &formula->nodes[n]);
+    if (staged)
+        return staged <= 8 ? 256 : 64;
+    return formula->code ? (int)max_i64(64, 4 * full_width(formula)) : formula->tile;
 }
 
 static void define_strides(FILE *out, const char *name, const int8_t *strides, int walks, int axis)
@@ -72,7 +80,7 @@ FILE *render_begin(struct rendering *rendering, const struct formula *formula, c
                   formula->operand_count + formula->scalar_words, formula->wide,
                   formula->wide ? "i64" : "i32", formula->gpu ? formula->lanes : cpu_lanes(formula),
                   formula->gpu ? "GROUP_THREADS" : "1", vector_width(formula), formula->row,
-                  formula->tile ? formula->tile : CPU_PIECE);
+                  formula->tile ? formula->tile : CPU_FETCH_AHEAD);
     define_strides(out, "INNER_STRIDE", formula->inner, formula->walks, formula->rank - 1);
     if (formula->row)
         define_strides(out, "ROW_STRIDE", formula->outer, formula->walks, formula->rank - 2);
