@@ -31,7 +31,7 @@
 #define FIELDS(X) X(f64, re) X(f64, im) X(i64, exponent)
 #endif
 #elif defined REDUCE_var || defined REDUCE_std
-#define FIELDS(X) X(f64, count) X(f64, centre) X(f64, sum) X(f64, squares)
+#define FIELDS(X) X(i64, count) X(f64, centre) X(f64, sum) X(f64, squares)
 #elif defined REDUCE_argmin || defined REDUCE_argmax
 #define FIELDS(X) X(T, best) X(i64, position)
 #else
