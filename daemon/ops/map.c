@@ -16,8 +16,7 @@ enum {
     /* All the tiles of a group: within a GPU's shared memory, and a CPU's second cache. */
     GPU_TILE_BYTES = 40 << 10,
     CPU_TILE_BYTES = 256 << 10,
-    /* A CPU's groups: enough to even out the cores, each worth waking one for. */
-    CPU_GROUPS_PER_UNIT = 32,
+    /* A CPU's group is worth waking a core for. */
     CPU_LEAST_GROUP_COST = 1 << 17,
     CPU_CARRY_CHUNK = 1 << 16,
 };
@@ -95,8 +94,9 @@ static struct map_plan choose_plan(const struct formula *formula, const struct v
         plan.chunk = formula->tile ? 1 : GROUP_THREADS * formula->lanes;
         return plan;
     }
-    int64_t groups = clamp_i64(view_count(shape) * element_cost(formula) / CPU_LEAST_GROUP_COST, 1,
-                               (int64_t)units * CPU_GROUPS_PER_UNIT);
+    int64_t groups =
+        record_cpu_groups(view_count(shape) * element_cost(formula) / CPU_LEAST_GROUP_COST, units,
+                          CPU_GROUPS_PER_UNIT);
     plan.chunk = round_up(ceil_div(plan.count, groups), formula->tile ? 1 : CPU_PIECE);
     return plan;
 }

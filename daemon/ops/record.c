@@ -98,6 +98,14 @@ void record_fill(const struct record *record, const struct flat *flat, const str
            formula->scalar_words * sizeof flat->scalars[0]);
 }
 
+/* PoCL's first thread takes 1 + groups / units of them, which is a fair share only if they are one
+ * short of a multiple. */
+int64_t record_cpu_groups(int64_t worthwhile, int units, int most_per_unit)
+{
+    int64_t each = min_i64(worthwhile / units, most_per_unit);
+    return each > 1 ? each * units - 1 : max_i64(worthwhile, 1);
+}
+
 int record_gpu_lanes(const struct formula *formula)
 {
     enum { MOST_LANES = 8, BYTES_IN_FLIGHT = 32, MOST_UNROLLED_NODES = 256 };

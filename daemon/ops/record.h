@@ -22,5 +22,9 @@ struct record record_add(struct launch *launch, const void *plan, size_t plan_si
 void record_fill(const struct record *record, const struct flat *flat, const struct space *space);
 /* Makes a word of the record the address of a byte in the memory of one of the step's uses. */
 void record_address(const struct record *record, uint64_t *word, int use, int64_t byte);
+/* Enough to even out the cores. */
+enum { CPU_GROUPS_PER_UNIT = 128 };
+/* How many groups a CPU's job should have, if its work would pay for `worthwhile`. */
+int64_t record_cpu_groups(int64_t worthwhile, int units, int most_per_unit);
 /* How many lanes a GPU thread should have: enough loads in flight, without spilling registers. */
 int record_gpu_lanes(const struct formula *formula);

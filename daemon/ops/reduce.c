@@ -19,7 +19,9 @@ enum {
     CPU_LARGE_TEAM = 32,
     /* Across rows, few outputs get teams that add up to this. */
     CPU_TEAM_STATES = 512,
-    CPU_GROUPS_PER_UNIT = 8,
+    /* More outputs than this are cut into only so many chunks. */
+    CPU_FEW_OUTPUTS = 64,
+    CPU_CHUNKS_PER_UNIT = 8,
     CPU_LEAST_GROUP = 1 << 16,
     GPU_GROUPS_PER_UNIT = 16,
     GPU_LEAST_STEPS = 16,
@@ -151,8 +153,8 @@ static void shape_for_gpu(struct reduce_plan *plan, int units)
 
 static void shape_for_cpu(struct reduce_plan *plan, int units)
 {
-    int64_t groups = clamp_i64(plan->outputs * plan->length / CPU_LEAST_GROUP, 1,
-                               (int64_t)units * CPU_GROUPS_PER_UNIT);
+    int64_t worthwhile = plan->outputs * plan->length / CPU_LEAST_GROUP;
+    int64_t groups = record_cpu_groups(worthwhile, units, CPU_GROUPS_PER_UNIT);
     plan->width = ceil_div(plan->outputs, groups);
     if (plan->along) {
         plan->team = plan->length <= SHORT && plan->outputs * plan->length >= LARGE ? 1
@@ -163,6 +165,8 @@ static void shape_for_cpu(struct reduce_plan *plan, int units)
         plan->team = power_below(clamp_i64(CPU_TEAM_STATES / plan->outputs, 1, plan->length));
     }
     /* Each chunk leaves a state for every output, so it must be long enough to pay for that. */
+    if (plan->outputs > CPU_FEW_OUTPUTS)
+        groups = record_cpu_groups(worthwhile, units, CPU_CHUNKS_PER_UNIT);
     split_length(plan, min_i64(groups / ceil_div(plan->outputs, plan->width), plan->length / 64),
                  plan->along ? CPU_PIECE : plan->team);
 }
