@@ -16,6 +16,8 @@ typedef unsigned long long u64;
 #define ROLLED_LOOP
 #define SCALAR_LOOP
 #define prefetch_line(pointer)
+#define stream_line(to, from) memcpy(to, from, CACHE_LINE)
+#define stream_fence()
 #define AT_ADDRESS(type, address) ((type *)global_pointer(address))
 
 /* NVRTC 13.0 never finishes a kernel that gets its pointers from __cvta_global_to_generic. */

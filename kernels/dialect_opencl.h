@@ -43,6 +43,14 @@ typedef ulong u64;
 #define multiply_high_64(a, b) mul_hi(a, b)
 /* OpenCL's own prefetch() does nothing in PoCL. */
 #define prefetch_line(pointer) __builtin_prefetch((const void *)(u64)(pointer))
+/* Stores a cache line without reading it first. Other cores see it after the fence. */
+#define stream_line(to, from)                                      \
+    {                                                              \
+        uint16 bytes;                                              \
+        __builtin_memcpy(&bytes, from, sizeof bytes);              \
+        __builtin_nontemporal_store(bytes, (GLOBAL uint16 *)(to)); \
+    }
+#define stream_fence() __atomic_thread_fence(__ATOMIC_SEQ_CST)
 #define atomic_lower(pointer, value) atom_min(pointer, (i64)(value))
 
 #define VECTOR(type) VECTOR_##type

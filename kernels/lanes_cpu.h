@@ -47,6 +47,23 @@ struct lanes {
 #define FETCH_AHEAD(pointer, walk, steps)
 #endif
 
+/* Writes the lanes' kept values to memory: whole cache lines past the cache, and the rest plainly.
+ */
+#define STREAM(pointer, walk, kept)                                                          \
+    {                                                                                        \
+        const i64 line = CACHE_LINE / sizeof *kept;                                          \
+        i64 l = 0;                                                                           \
+        ROLLED_LOOP                                                                          \
+        while (l < at->count)                                                                \
+            if ((u64)(pointer + at->start[walk] + l) % CACHE_LINE || l + line > at->count) { \
+                pointer[at->start[walk] + l] = kept[l];                                      \
+                l++;                                                                         \
+            } else {                                                                         \
+                stream_line(pointer + at->start[walk] + l, kept + l);                        \
+                l += line;                                                                   \
+            }                                                                                \
+    }
+
 /* A math function runs on whole vectors, the last one padded, so that every element meets the same
  * code wherever it lies. */
 #define STAGE(type, expression, rounding)                     \
@@ -79,6 +96,11 @@ DEVICE void place_lanes(JOB job, struct lanes *at, const i64 *index, i64 count)
             count = LESSER(count, (job->wrap_at[walk][RUNNING_AXIS] - here) * STEP_ELEMENTS);
 #endif
     }
+#if defined STREAM_SLOT && !ROW
+    /* So that the next lanes start a line of the first streamed output. */
+    const u64 element = job->word[STREAM_SLOT] / STREAM_SIZE + at->start[STREAM_WALK];
+    count = LESSER(count, LANES - (i64)(element % (CACHE_LINE / STREAM_SIZE)));
+#endif
     at->count = count;
 }
 

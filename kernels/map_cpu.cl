@@ -6,4 +6,7 @@ KERNEL(1)
     CARRY_IF_ASKED();
     const i64 first = group * job->plan.chunk;
     evaluate_range(job, first, LESSER(job->plan.chunk, job->plan.count - first), 0);
+#ifdef STREAM_SLOT
+    stream_fence();
+#endif
 }

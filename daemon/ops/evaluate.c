@@ -106,10 +106,13 @@ static void write_declarations(const struct writer *writer, int n)
         (void)fputs(";\n", out);
     } else if (node->kind == NODE_INDEX) {
         (void)fprintf(out, "    const i64 p%d = (i64)job->word[%d];\n", n, node->slot);
-    } else if (node->kind == NODE_STORE || (node->kind == NODE_LOAD && !node->tiled)) {
+    } else if (node->kind == NODE_STORE || (node->kind == NODE_LOAD && node->route != ROUTE_TILE)) {
         (void)fprintf(out, "    GLOBAL stored_%s *const p%d = OPERAND(%s, %d);\n", type, n, type,
                       node->slot);
-        write_fetch(writer, n);
+        if (node->route == ROUTE_STREAM)
+            (void)fprintf(out, "    KEEP(stored_%s, kept%d);\n", type, n);
+        else
+            write_fetch(writer, n);
     }
     if (writer->places[n].kept)
         (void)fprintf(out, "    KEEP(%s, kept%d);\n", type, n);
@@ -122,7 +125,7 @@ static void write_value(const struct writer *writer, int n)
     FILE *out = writer->out;
     if (node->kind == NODE_INDEX) {
         (void)fprintf(out, "p%d + OFFSET(%d, l)", n, node->walk);
-    } else if (node->tiled) {
+    } else if (node->route == ROUTE_TILE) {
         (void)fprintf(out, "load_%s(FROM_TILE(%d, l))", type, node->slot);
     } else if (node->kind == NODE_LOAD) {
         (void)fprintf(out, "load_%s(ELEMENT(p%d, %d, l))", type, n, node->walk);
@@ -155,7 +158,10 @@ static void write_node(const struct writer *writer, int n, int loop)
     const struct node *node = &writer->formula->nodes[n];
     int value = node->arguments[0];
     FILE *out = writer->out;
-    if (node->kind == NODE_STORE) {
+    if (node->route == ROUTE_STREAM) {
+        (void)fprintf(out, "        kept%d[l] = store_%s(v%d);\n", n, type_info[node->type].code,
+                      value);
+    } else if (node->kind == NODE_STORE) {
         (void)fprintf(out,
                       "        if (LIVE(l))\n            ELEMENT(p%d, %d, l) = store_%s(v%d);\n", n,
                       node->walk, type_info[node->type].code, value);
@@ -213,6 +219,9 @@ void evaluate_define(FILE *out, const struct formula *formula)
         write_declarations(&writer, n);
     for (int loop = 0; loop <= writer.last_loop; loop++)
         write_loop(&writer, loop);
+    for (int n = 0; n < formula->node_count; n++)
+        if (formula->nodes[n].route == ROUTE_STREAM)
+            (void)fprintf(out, "    STREAM(p%d, %d, kept%d);\n", n, formula->nodes[n].walk, n);
     (void)fputs("}\n", out);
     free(writer.places);
 }

@@ -2,13 +2,14 @@
 #pragma once
 
 #include "ir/batch.h"
+#include "ir/device.h"
 #include "ir/job.h"
 
 /* Where steps go, and the device that they are for. */
 struct lowering {
     struct batch *batch;
     bool gpu_shape;
-    int units;
+    const struct device_info *device;
 };
 
 struct family {

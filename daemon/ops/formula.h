@@ -19,11 +19,18 @@ enum node_kind {
     NODE_CHECK, /* fails the job if the value is negative */
 };
 
+/* How a load or a store reaches memory. */
+enum route {
+    ROUTE_DIRECT,
+    ROUTE_TILE,   /* a load that is turned round in a tile */
+    ROUTE_STREAM, /* a store that a CPU sends past its caches */
+};
+
 struct node {
     uint8_t kind, type, code, argument_count;
     uint16_t arguments[MAX_OPERANDS]; /* earlier nodes */
     uint16_t slot; /* an operand's number; a scalar's first word after the operands' */
-    uint8_t walk, tiled;
+    uint8_t walk, route;
 };
 
 enum {

@@ -18,6 +18,8 @@ enum {
     CPU_TILE_BYTES = 256 << 10,
     /* A CPU's group is worth waking a core for. */
     CPU_LEAST_GROUP_COST = 1 << 17,
+    /* The lines at the ends of a row cannot be streamed. */
+    LEAST_STREAMED_ROW_BYTES = 2048,
     CPU_CARRY_CHUNK = 1 << 16,
 };
 
@@ -32,7 +34,7 @@ static char *render_map(const void *recipe)
         (void)fprintf(out, "#define TILE %d\n#define TILED(X)", formula->tile);
         for (const struct node *node = formula->nodes; node < formula->nodes + formula->node_count;
              node++)
-            if (node->tiled)
+            if (node->route == ROUTE_TILE)
                 (void)fprintf(out, " X(%s, %d, %d)", type_info[node->type].code, node->slot,
                               node->walk);
         (void)fputs("\n", out);
@@ -67,11 +69,42 @@ static void choose_tiles(struct formula *formula, struct space *space)
             continue;
         axis = own;
         room -= type_info[node->type].size;
-        node->tiled = true;
+        node->route = ROUTE_TILE;
         formula->tile = (uint8_t)side;
     }
     if (formula->tile)
         space_move_inward(space, axis);
+}
+
+/* True if another operand has the same memory, which it then brings into the cache anyway. */
+static bool is_shared(const struct flat *flat, const struct operand *output)
+{
+    bool renewed = flat->step->uses[output->use].kind == USE_RENEW;
+    for (const struct operand *other = flat->operands;
+         other < flat->operands + flat->formula.operand_count; other++)
+        if (other != output && other->access.buffer == output->access.buffer &&
+            (!renewed || flat->formula.nodes[other->node].kind == NODE_STORE))
+            return true;
+    return false;
+}
+
+/* A plain store reads the line that it overwrites, which is wasted if the cache cannot keep it. */
+static void choose_streams(struct flat *flat, const struct space *space, uint64_t cache_size)
+{
+    struct formula *formula = &flat->formula;
+    const struct view *shape = space_shape(space);
+    int64_t run = shape->axes[shape->rank - 1].length;
+    if (formula->row)
+        run *= shape->axes[shape->rank - 2].length;
+    for (int slot = 0; slot < formula->operand_count; slot++) {
+        struct node *node = &formula->nodes[flat->operands[slot].node];
+        int size = type_info[node->type].size;
+        if (node->kind == NODE_STORE && formula->inner[node->walk] == 1 &&
+            formula->outer[node->walk] == formula->row && run * size >= LEAST_STREAMED_ROW_BYTES &&
+            (uint64_t)(view_count(shape) * size) >= cache_size &&
+            !is_shared(flat, &flat->operands[slot]))
+            node->route = ROUTE_STREAM;
+    }
 }
 
 static int64_t element_cost(const struct formula *formula)
@@ -119,13 +152,15 @@ static void launch_map(struct job *job, const struct lowering *lowering, struct 
     if (!space.wrap_count)
         choose_tiles(formula, &space);
     space_describe(&space, CPU_PIECE, formula);
+    if (!formula->gpu && !formula->tile)
+        choose_streams(&flat, &space, lowering->device->cache_size);
     if (formula->gpu)
         formula->lanes = (uint8_t)min_i64(
             record_gpu_lanes(formula),
             formula->tile ? formula->tile * formula->tile / GROUP_THREADS : UINT8_MAX);
 
     struct launch *launch = &flat.step->launch;
-    struct map_plan plan = choose_plan(formula, space_shape(&space), lowering->units);
+    struct map_plan plan = choose_plan(formula, space_shape(&space), lowering->device->units);
     record_begin(launch, &lowering->batch->arena, formula, render_map, sizeof plan, 1 + carries);
     struct record record = record_add(launch, &plan, sizeof plan, space_shape(&space),
                                       ceil_div(plan.count, plan.chunk));

@@ -173,7 +173,7 @@ static void shape_for_cpu(struct reduce_plan *plan, int units)
 
 static void choose_shape(struct reduce_plan *plan, const struct lowering *lowering)
 {
-    (lowering->gpu_shape ? shape_for_gpu : shape_for_cpu)(plan, lowering->units);
+    (lowering->gpu_shape ? shape_for_gpu : shape_for_cpu)(plan, lowering->device->units);
 }
 
 static struct record add_record(struct step *step, const struct lowering *lowering,

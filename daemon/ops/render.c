@@ -46,8 +46,17 @@ static int vector_width(const struct formula *formula)
     return full_width(formula) / (spread ? 2 : 1);
 }
 
-/* Staged functions' kept arrays should stay in the first cache, and fetching ahead works best in
- * short bursts. A plain map does neither, and has no limit. A tile's row must fit. */
+/* The first store that is streamed, or NULL. */
+static const struct node *find_stream(const struct formula *formula)
+{
+    for (int n = 0; n < formula->node_count; n++)
+        if (formula->nodes[n].route == ROUTE_STREAM)
+            return &formula->nodes[n];
+    return NULL;
+}
+
+/* Kept arrays should stay in the first cache, and fetching ahead works best in
+ * short bursts. A plain map has neither, and has no limit. A tile's row must fit. */
 static int cpu_lanes(const struct formula *formula)
 {
     int staged = 0;
@@ -55,6 +64,8 @@ static int cpu_lanes(const struct formula *formula)
         staged += functions_is_staged(formula, &formula->nodes[n]);
     if (staged)
         return staged <= 8 ? 256 : 64;
+    if (find_stream(formula))
+        return 16 * full_width(formula);
     return formula->code ? (int)max_i64(64, 4 * full_width(formula)) : formula->tile;
 }
 
@@ -81,6 +92,11 @@ FILE *render_begin(struct rendering *rendering, const struct formula *formula, c
                   formula->wide ? "i64" : "i32", formula->gpu ? formula->lanes : cpu_lanes(formula),
                   formula->gpu ? "GROUP_THREADS" : "1", vector_width(formula), formula->row,
                   formula->tile ? formula->tile : CPU_FETCH_AHEAD);
+    const struct node *stream = find_stream(formula);
+    if (stream)
+        (void)fprintf(out,
+                      "#define STREAM_SLOT %d\n#define STREAM_WALK %d\n#define STREAM_SIZE %d\n",
+                      stream->slot, stream->walk, type_info[stream->type].size);
     define_strides(out, "INNER_STRIDE", formula->inner, formula->walks, formula->rank - 1);
     if (formula->row)
         define_strides(out, "ROW_STRIDE", formula->outer, formula->walks, formula->rank - 2);

@@ -74,7 +74,7 @@ static void pass_on_frees(struct pipeline *pipeline, int count)
 
 static void plan(struct pipeline *pipeline, int count, const char *reason)
 {
-    struct lowering lowering = {pipeline_batch(pipeline), pipeline->gpu_shape, pipeline->units};
+    struct lowering lowering = {pipeline_batch(pipeline), pipeline->gpu_shape, pipeline->device};
     if (count) {
         pipeline_note(pipeline, "cut: %d operation%s, ended by %s", count, plural(count), reason);
         for (struct job *job = fuse(&pipeline->window, count, pipeline->fused, &pipeline->plans);

@@ -10,7 +10,7 @@ struct pipeline {
     void *owner; /* of its batches */
     struct queue *queue;
     struct stream *stream;
-    int units;
+    const struct device_info *device;
     uint64_t memory_limit;
     bool fused, explain, gpu_shape;
 
