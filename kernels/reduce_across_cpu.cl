@@ -19,7 +19,9 @@ DEVICE void reduce(JOB job, i64 chunk, i64 output, i64 count)
     const i64 end = LESSER((chunk + 1) * job->plan.chunk, job->plan.length);
     struct context context;
     struct states *const states = &context.states;
-    start_lanes(states, team * count);
+    VECTORIZE
+    for (i64 lane = 0; lane < team * count; lane++)
+        put(states, lane, start());
     context.r = chunk * job->plan.chunk;
     for (i64 step = 1; context.r < end; context.r += team, step++) {
         evaluate_range(job, context.r * job->plan.outputs + output,

@@ -22,10 +22,14 @@ struct context {
 #define FOLD(s, element, r) fold(s, context->value[element], r)
 #endif
 
-/* The piece holds count elements, from element r on, of each of some outputs. Their states start at
- * lane `first`. */
-DEVICE void fold_piece(struct states *states, i64 first, const struct context *context, i64 outputs,
-                       i64 r, i64 count)
+#define EACH_MEMBER(member) \
+    VECTORIZE_BY(TEAM)      \
+    for (i64 member = 0; member < TEAM; member++)
+
+/* The piece holds count elements, from element r on, of each of some outputs. Their states are at
+ * lane `first` and on, and are made here if they are fresh. */
+DEVICE void fold_piece(struct states *states, i64 first, bool fresh, const struct context *context,
+                       i64 outputs, i64 r, i64 count)
 {
 #if LENGTH
     VECTORIZE
@@ -37,41 +41,24 @@ DEVICE void fold_piece(struct states *states, i64 first, const struct context *c
         put(states, first + output, s);
     }
 #else
+    const i64 rest = (u64)count % TEAM, whole = count - rest;
     for (i64 from = 0; from < outputs * count; from += count, first += TEAM) {
-        i64 k = 0;
+        if (fresh)
+            EACH_MEMBER (member)
+                put(states, first + member,
+                    member < count ? prime(start(), context->value[from + member]) : start());
         ROLLED_LOOP
-        for (; k + TEAM <= count; k += TEAM) {
-            VECTORIZE_BY(TEAM)
-            for (i64 member = 0; member < TEAM; member++)
+        for (i64 k = 0; k < whole; k += TEAM)
+            EACH_MEMBER (member)
                 put(states, first + member,
                     FOLD(get(states, first + member), from + k + member, r + k + member));
-        }
-        if (k == count)
-            continue;
-        VECTORIZE_BY(TEAM)
-        for (i64 member = 0; member < TEAM; member++) {
-            struct state s = get(states, first + member);
-            if (k + member < count)
-                s = FOLD(s, from + k + member, r + k + member);
-            put(states, first + member, s);
-        }
-    }
-#endif
-}
-
-/* Of each output's first piece, which holds count of its elements. */
-DEVICE void prime_piece(struct states *states, i64 first, const struct context *context,
-                        i64 outputs, i64 count)
-{
-#if defined PRIMES && !LENGTH
-    for (i64 from = 0; from < outputs * count; from += count, first += TEAM) {
-        VECTORIZE_BY(TEAM)
-        for (i64 member = 0; member < TEAM; member++) {
-            struct state s = start();
-            if (member < count)
-                s = prime(s, context->value[from + member]);
-            put(states, first + member, s);
-        }
+        if (rest)
+            EACH_MEMBER (member) {
+                struct state s = get(states, first + member);
+                if (member < rest)
+                    s = FOLD(s, from + whole + member, r + whole + member);
+                put(states, first + member, s);
+            }
     }
 #endif
 }
@@ -84,7 +71,6 @@ DEVICE void reduce(JOB job, i64 chunk, i64 output, i64 count)
     GLOBAL const STORED_RESULT *result = AT_ADDRESS(STORED_RESULT, job->plan.result) + output;
     struct states states;
     struct context context;
-    start_lanes(&states, LENGTH ? 0 : count * TEAM);
     for (i64 done = 0; done < count; done += sharing)
         for (i64 r = chunk * job->plan.chunk, piece = 1; r < end; r += CPU_PIECE, piece++) {
             const i64 outputs = LESSER(sharing, count - done), each = LESSER(CPU_PIECE, end - r);
@@ -92,9 +78,7 @@ DEVICE void reduce(JOB job, i64 chunk, i64 output, i64 count)
             ROLLED_LOOP
             for (i64 k = 0; k < outputs; k += CACHE_LINE / sizeof *result)
                 prefetch_line(result + done + k);
-            if (piece == 1)
-                prime_piece(&states, done * TEAM, &context, outputs, each);
-            fold_piece(&states, done * TEAM, &context, outputs, r, each);
+            fold_piece(&states, done * TEAM, piece == 1, &context, outputs, r, each);
             if (!LENGTH && piece % PIECES_TO_SETTLE == 0)
                 settle_lanes(&states, done * TEAM, TEAM);
         }

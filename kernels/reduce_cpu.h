@@ -17,13 +17,6 @@ DEVICE struct state get(const struct states *states, i64 lane)
 #define PUT_FIELD(type, name) states->name[lane] = s.name;
 DEVICE void put(struct states *states, i64 lane, struct state s){FIELDS(PUT_FIELD)}
 
-DEVICE void start_lanes(struct states *states, i64 count)
-{
-    VECTORIZE
-    for (i64 lane = 0; lane < count; lane++)
-        put(states, lane, start());
-}
-
 DEVICE void settle_lanes(struct states *states, i64 first, i64 count)
 {
 #ifdef SETTLES
