@@ -15,7 +15,7 @@ static struct grid open_grid(enum target target)
 {
     struct grid grid = {open_on(target)};
     grid.rows = (int64_t)stride_devices(grid.s, NULL)->cache_size / (COLUMNS - 8) + 9;
-    grid.data = malloc((size_t)grid.rows * COLUMNS);
+    grid.data = calloc((size_t)grid.rows, COLUMNS);
     for (int64_t k = 0; k < grid.rows * COLUMNS; k++)
         grid.data[k] = (uint8_t)(k % 251);
     grid.x = stride_upload(grid.s, grid.data, STRIDE_U8, STRIDE_SHAPE(grid.rows, COLUMNS));

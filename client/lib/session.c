@@ -51,11 +51,6 @@ void *session_needs(stride_session *session, void *memory)
     return memory;
 }
 
-struct failure *failure_earlier(struct failure *a, struct failure *b)
-{
-    return !a || (b && b->number < a->number) ? b : a;
-}
-
 /* A session's death has no holders, since it is part of the session. */
 struct failure *failure_hold(struct failure *failure)
 {

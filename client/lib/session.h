@@ -73,6 +73,9 @@ stride_status session_report(stride_session *session, struct failure *failure);
 stride_status session_report_unread(stride_session *session);
 
 /* These accept NULL. */
-struct failure *failure_earlier(struct failure *a, struct failure *b);
+static inline struct failure *failure_earlier(struct failure *a, struct failure *b)
+{
+    return !a || (b && b->number < a->number) ? b : a;
+}
 struct failure *failure_hold(struct failure *failure);
 void failure_drop(struct failure *failure);

@@ -26,9 +26,10 @@ static bool begin(struct derivation *d, stride_array x, const char *name)
     d->name = name;
     d->failure = array_find(d->session, x, name, &array);
     d->base = array ? array->base : 0;
-    if (!d->failure)
-        view_copy(&d->view, &array->view);
-    return !d->failure;
+    if (!array || d->failure)
+        return false;
+    view_copy(&d->view, &array->view);
+    return true;
 }
 
 /* Unless it was made without fault, d->err says what is wrong with the view. */

@@ -100,7 +100,7 @@ static void choose_streams(struct flat *flat, const struct space *space, uint64_
         struct node *node = &formula->nodes[flat->operands[slot].node];
         int size = type_info[node->type].size;
         if (node->kind == NODE_STORE && formula->inner[node->walk] == 1 &&
-            formula->outer[node->walk] == formula->row && run * size >= LEAST_STREAMED_ROW_BYTES &&
+            formula->outer[node->walk] == (int8_t)formula->row && run * size >= LEAST_STREAMED_ROW_BYTES &&
             (uint64_t)(view_count(shape) * size) >= cache_size &&
             !is_shared(flat, &flat->operands[slot]))
             node->route = ROUTE_STREAM;

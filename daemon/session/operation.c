@@ -112,6 +112,7 @@ static void compute(struct pipeline *pipeline, struct handles *handles,
     struct handle *result = NULL;
     struct error refusal;
     bool assigns = operation->code == OP(ASSIGN);
+    resolved.buffers[0] = NULL;
     resolved.inherited = NULL;
     bool refused = rc || resolve(handles, operation, &resolved, err) ||
                    check_call(&resolved.call, &signature, err);
