@@ -1,4 +1,4 @@
-/* backend/cuda.c: NVIDIA GPUs, through the driver API. Each has one stream. */
+/* backend/cuda.c: NVIDIA GPUs, through the driver API. */
 #include <dlfcn.h>
 
 #include "backend/backend.h"
@@ -15,7 +15,9 @@ enum { MAX_ARGUMENT_BYTES = 4096 };
 struct driver {
     CUdevice device;
     CUcontext context;
-    CUstream stream;
+    CUstream stream;    /* does all the work */
+    CUstream callbacks; /* follows it, since a callback holds up its own stream */
+    CUevent progress;
     int architecture;
 };
 
@@ -112,6 +114,10 @@ static int cuda_list(struct device_info *out, int capacity, struct error *proble
 
 static void cuda_close(struct driver *driver)
 {
+    if (driver->progress)
+        api.cuEventDestroy_v2(driver->progress);
+    if (driver->callbacks)
+        api.cuStreamDestroy_v2(driver->callbacks);
     if (driver->stream)
         api.cuStreamDestroy_v2(driver->stream);
     if (driver->context)
@@ -126,7 +132,9 @@ static int cuda_open(int ordinal, struct driver **out, struct error *err)
         choose_architecture(driver->device, &driver->architecture, err) ||
         CALL(err, cuDevicePrimaryCtxRetain, &driver->context, driver->device) ||
         CALL(err, cuCtxSetCurrent, driver->context) ||
-        CALL(err, cuStreamCreate, &driver->stream, CUDA_NON_BLOCKING)) {
+        CALL(err, cuStreamCreate, &driver->stream, CUDA_NON_BLOCKING) ||
+        CALL(err, cuStreamCreate, &driver->callbacks, CUDA_NON_BLOCKING) ||
+        CALL(err, cuEventCreate, &driver->progress, CUDA_NO_TIMING)) {
         cuda_close(driver);
         return err->status;
     }
@@ -229,7 +237,10 @@ static void on_reached(CUstream stream, CUresult status, void *argument)
 /* Unlike cuLaunchHostFunc, this calls back after a fault too. */
 static int cuda_signal(struct driver *driver, struct signal *signal, struct error *err)
 {
-    return CALL(err, cuStreamAddCallback, driver->stream, on_reached, signal, 0);
+    if (CALL(err, cuEventRecord, driver->progress, driver->stream) ||
+        CALL(err, cuStreamWaitEvent, driver->callbacks, driver->progress, 0))
+        return err->status;
+    return CALL(err, cuStreamAddCallback, driver->callbacks, on_reached, signal, 0);
 }
 
 static int cuda_finish(struct driver *driver, struct error *err)

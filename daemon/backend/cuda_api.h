@@ -13,6 +13,7 @@ typedef struct CUctx_st *CUcontext;
 typedef struct CUmod_st *CUmodule;
 typedef struct CUfunc_st *CUfunction;
 typedef struct CUstream_st *CUstream;
+typedef struct CUevent_st *CUevent;
 typedef struct nvrtc_program *nvrtcProgram;
 typedef struct cuda_copy CUDA_MEMCPY2D;
 #endif
@@ -42,6 +43,7 @@ struct cuda_copy {
     X(CUDA_MINOR, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76) \
     X(CUDA_ON_HOST, CU_MEMORYTYPE_HOST, 1)                          \
     X(CUDA_ON_DEVICE, CU_MEMORYTYPE_DEVICE, 2)                      \
+    X(CUDA_NO_TIMING, CU_EVENT_DISABLE_TIMING, 2)                   \
     X(CUDA_NON_BLOCKING, CU_STREAM_NON_BLOCKING, 1)
 
 #define CUDA_CONSTANT(ours, theirs, value) ours = (value),
@@ -65,6 +67,10 @@ enum { CUDA_CONSTANTS(CUDA_CONSTANT) };
     X(cuStreamDestroy_v2, CUstream)                                                           \
     X(cuStreamSynchronize, CUstream)                                                          \
     X(cuStreamAddCallback, CUstream, void (*)(CUstream, CUresult, void *), void *, unsigned)  \
+    X(cuStreamWaitEvent, CUstream, CUevent, unsigned)                                         \
+    X(cuEventCreate, CUevent *, unsigned)                                                     \
+    X(cuEventRecord, CUevent, CUstream)                                                       \
+    X(cuEventDestroy_v2, CUevent)                                                             \
     X(cuMemAlloc_v2, CUdeviceptr *, size_t)                                                   \
     X(cuMemFree_v2, CUdeviceptr)                                                              \
     X(cuMemcpyHtoDAsync_v2, CUdeviceptr, const void *, size_t, CUstream)                      \

@@ -128,6 +128,29 @@ CUresult cuStreamSynchronize(CUstream stream)
     return inner->finish(driver, &err) ? INVALID_VALUE : state();
 }
 
+/* All streams are one, so there is nothing to wait for. */
+CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned flags)
+{
+    return state();
+}
+
+CUresult cuEventCreate(CUevent *event, unsigned flags)
+{
+    *event = must(malloc(1));
+    return state();
+}
+
+CUresult cuEventRecord(CUevent event, CUstream stream)
+{
+    return event ? state() : INVALID_VALUE;
+}
+
+CUresult cuEventDestroy_v2(CUevent event)
+{
+    free(event);
+    return state();
+}
+
 struct callback {
     struct signal signal;
     void (*call)(CUstream stream, CUresult status, void *argument);
