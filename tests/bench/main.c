@@ -21,8 +21,9 @@ struct bench {
     struct host host;
     float *result;
     const struct bench_case *current;
-    stride_array a, b;
-    double copy_rate; /* bytes a second: the best that anyone has shown */
+    stride_array inputs[2]; /* the host's a and b, on the device */
+    stride_array a, b;      /* the current case's copies */
+    double copy_rate;       /* bytes a second: the best that anyone has shown */
 };
 
 static void check(const struct bench *bench, stride_status status)
@@ -57,12 +58,10 @@ static float *random_array(const struct host *host)
     return array;
 }
 
-static stride_array upload(const struct bench *bench, const float *data, stride_type type)
+static stride_array upload(const struct bench *bench, const float *data)
 {
-    stride_scope scope = stride_begin(bench->session);
-    stride_array x = stride_upload(bench->session, data, STRIDE_F32,
-                                   STRIDE_SHAPE(bench->host.side, bench->host.side));
-    return stride_end_with(scope, type == STRIDE_F32 ? x : stride_astype(x, type));
+    return stride_upload(bench->session, data, STRIDE_F32,
+                         STRIDE_SHAPE(bench->host.side, bench->host.side));
 }
 
 static stride_array run_once(const struct bench *bench)
@@ -109,8 +108,8 @@ static void run_case(struct bench *bench, const struct bench_case *current)
 {
     stride_scope scope = stride_begin(bench->session);
     bench->current = current;
-    bench->a = upload(bench, bench->host.a, current->type);
-    bench->b = upload(bench, bench->host.b, current->type);
+    bench->a = stride_astype(bench->inputs[0], current->type);
+    bench->b = stride_astype(bench->inputs[1], current->type);
     if (current->loop)
         compare_with_loop(bench);
     struct timed timed[] = {{run_strided, bench}, {run_loop, bench}};
@@ -163,7 +162,7 @@ static void run_transfers(struct bench *bench)
 {
     static const char *const names[] = {"dense", "reversed", "transposed"};
     stride_scope scope = stride_begin(bench->session);
-    stride_array x = upload(bench, bench->host.a, STRIDE_F32);
+    stride_array x = upload(bench, bench->host.a);
     const stride_array views[] = {x, stride_flip(x, STRIDE_ALL_AXES), stride_matrix_transpose(x)};
     for (int i = 0; i < 3; i++) {
         struct timed timed[] = {{run_write, bench}, {run_read, bench}, {run_memcpy, bench}};
@@ -185,6 +184,9 @@ static void run_size(struct bench *bench, int64_t side)
     float **arrays[] = {&host->a, &host->b, &host->out, &bench->result};
     for (int i = 0; i < 4; i++)
         *arrays[i] = random_array(host);
+    stride_scope scope = stride_begin(bench->session);
+    bench->inputs[0] = upload(bench, host->a);
+    bench->inputs[1] = upload(bench, host->b);
     printf("\n%lld x %lld elements\n%-15s %-8s %10s %7s %7s  %s\n", (long long)side,
            (long long)side, "case", "type", "ms", "GB/s", "of copy",
            "strided's speed over each peer's");
@@ -193,6 +195,7 @@ static void run_size(struct bench *bench, int64_t side)
             run_case(bench, &bench_cases[i]);
     if (is_wanted(bench, "transfers"))
         run_transfers(bench);
+    stride_end(scope);
     for (int i = 0; i < 4; i++)
         free(*arrays[i]);
 }

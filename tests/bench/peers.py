@@ -13,7 +13,7 @@ import sys
 import time
 
 BATCHES = 5
-BATCH_SECONDS = 0.05
+BATCH_SECONDS = 0.015
 
 Peer = collections.namedtuple("Peer", "name version xp upload wait compile cases")
 
