@@ -53,6 +53,7 @@ DEVICE void *global_pointer(u64 address)
 #define bits_of_f64(value) ((u64)__double_as_longlong(value))
 #define multiply_high_32(a, b) __umulhi(a, b)
 #define multiply_high_64(a, b) __umul64hi(a, b)
+#define count_ones(word) __popc(word)
 #define atomic_lower(pointer, value) atomicMin(pointer, (i64)(value))
 
 /* A warp's lanes exchange values without memory. */

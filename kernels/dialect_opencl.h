@@ -39,6 +39,7 @@ typedef ulong u64;
 #define bits_of_f32(value) as_uint(value)
 #define bits_to_f64(bits) as_double((ulong)(bits))
 #define bits_of_f64(value) as_ulong(value)
+#define count_ones(word) popcount(word)
 #define multiply_high_32(a, b) ((uint)((ulong)(a) * (b) >> 32))
 #define multiply_high_64(a, b) mul_hi(a, b)
 /* OpenCL's own prefetch() does nothing in PoCL. */

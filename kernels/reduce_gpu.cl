@@ -1,5 +1,6 @@
 /* kernels/reduce_gpu.cl: reductions on a GPU. Each thread folds its elements in order into one
- * state, so the result does not depend on LANES. team * width is GROUP_THREADS. */
+ * state, so the result does not depend on LANES. The team is a power of two. A group has room for
+ * GROUP_THREADS / team outputs at once, and goes round until it has done its width. */
 
 #define STATE_WORDS ((int)((sizeof(struct state) + 7) / 8))
 
@@ -52,26 +53,32 @@ KERNEL(GROUP_THREADS)
 {
     SHARED u64 room[STATE_WORDS * GROUP_THREADS];
     FIND_JOB();
-    const int team = (int)job->plan.team, width = (int)job->plan.width;
-    const int member = job->plan.along ? THREAD_ID % team : THREAD_ID / width;
-    const int column = job->plan.along ? THREAD_ID / team : THREAD_ID % width;
-    const index_t blocks = ((index_t)job->plan.outputs + width - 1) / width;
-    const index_t chunk = (index_t)group / blocks;
-    const index_t output = (index_t)group % blocks * width + column;
-    const bool exists = output < job->plan.outputs;
+    const int team = (int)job->plan.team, team_bits = count_ones(team - 1);
+    const int columns = GROUP_THREADS >> team_bits, spacing = job->plan.along ? 1 : columns;
+    const int member = THREAD_ID >> count_ones(spacing - 1) & (team - 1);
+    const int column = job->plan.along ? THREAD_ID >> team_bits : THREAD_ID & (columns - 1);
+    const index_t width = (index_t)job->plan.width, outputs = (index_t)job->plan.outputs;
+    index_t block = (index_t)group, chunk = 0;
+    if (job->plan.chunks > 1) {
+        const index_t blocks = (outputs + width - 1) / width;
+        chunk = block / blocks;
+        block -= chunk * blocks;
+    }
     const index_t first = chunk * (index_t)job->plan.chunk + member;
     const index_t end = (index_t)LESSER((chunk + 1) * job->plan.chunk, job->plan.length);
 
-    struct state s = start();
-    if (exists && job->plan.combines)
-        for (index_t r = first; r < end; r += team)
-            s = combine(s, *partial(job, r, output));
-    else if (exists)
-        s = fold_elements(job, output, first, end);
-
-    const int spacing = job->plan.along ? 1 : width;
-    for (int apart = team / 2; apart; apart /= 2)
-        s = combine(s, state_down(s, apart * spacing, room));
-    if (exists && !member)
-        deliver(job, chunk, output, s);
+    for (index_t base = block * width; base < LESSER((block + 1) * width, outputs);
+         base += columns) {
+        const index_t output = base + column;
+        struct state s = start();
+        if (output < outputs && job->plan.combines)
+            for (index_t r = first; r < end; r += team)
+                s = combine(s, *partial(job, r, output));
+        else if (output < outputs)
+            s = fold_elements(job, output, first, end);
+        for (int apart = team / 2; apart; apart /= 2)
+            s = combine(s, state_down(s, apart * spacing, room));
+        if (output < outputs && !member)
+            deliver(job, chunk, output, s);
+    }
 }

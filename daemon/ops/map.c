@@ -11,6 +11,8 @@ EMBED(tile_cpu, "kernels/tile_cpu.cl");
 EMBED(tile_gpu, "kernels/tile_gpu.cl");
 
 enum {
+    TILE = 64,
+    SMALL_TILE = 32,
     /* Shorter axes leave most of a tile empty. */
     LEAST_TILED_LENGTH = 16,
     /* All the tiles of a group: within a GPU's shared memory, and a CPU's second cache. */
@@ -59,21 +61,31 @@ static int crossing_axis(const struct view *walk)
     return -1;
 }
 
+static int tile_area(int side)
+{
+    return side * (side + 1);
+}
+
 static void choose_tiles(struct formula *formula, struct space *space)
 {
-    int axis = -1, side = formula->gpu ? 32 : 64;
-    int room = (formula->gpu ? GPU_TILE_BYTES : CPU_TILE_BYTES) / (side * (side + 1));
+    int axis = -1, bytes = 0;
+    int room =
+        formula->gpu ? GPU_TILE_BYTES / tile_area(SMALL_TILE) : CPU_TILE_BYTES / tile_area(TILE);
     for (struct node *node = formula->nodes; node < formula->nodes + formula->node_count; node++) {
         int own = node->kind == NODE_LOAD ? crossing_axis(&space->views[node->walk]) : -1;
-        if (own < 0 || (axis >= 0 && own != axis) || type_info[node->type].size > room)
+        if (own < 0 || (axis >= 0 && own != axis) || bytes + type_info[node->type].size > room)
             continue;
         axis = own;
-        room -= type_info[node->type].size;
+        bytes += type_info[node->type].size;
         node->route = ROUTE_TILE;
-        formula->tile = (uint8_t)side;
     }
-    if (formula->tile)
-        space_move_inward(space, axis);
+    if (!bytes)
+        return;
+    space_move_inward(space, axis);
+    const struct axis *sides = &space_shape(space)->axes[space_shape(space)->rank - 2];
+    bool cramped = bytes * tile_area(TILE) > GPU_TILE_BYTES ||
+                   min_i64(sides[0].length, sides[1].length) < 2 * TILE;
+    formula->tile = formula->gpu && cramped ? SMALL_TILE : TILE;
 }
 
 /* True if another operand has the same memory, which it then brings into the cache anyway. */
@@ -100,7 +112,8 @@ static void choose_streams(struct flat *flat, const struct space *space, uint64_
         struct node *node = &formula->nodes[flat->operands[slot].node];
         int size = type_info[node->type].size;
         if (node->kind == NODE_STORE && formula->inner[node->walk] == 1 &&
-            formula->outer[node->walk] == (int8_t)formula->row && run * size >= LEAST_STREAMED_ROW_BYTES &&
+            formula->outer[node->walk] == (int8_t)formula->row &&
+            run * size >= LEAST_STREAMED_ROW_BYTES &&
             (uint64_t)(view_count(shape) * size) >= cache_size &&
             !is_shared(flat, &flat->operands[slot]))
             node->route = ROUTE_STREAM;

@@ -112,7 +112,8 @@ int record_gpu_lanes(const struct formula *formula)
     int bytes = 0, lanes = MOST_LANES;
     for (const struct node *node = formula->nodes; node < formula->nodes + formula->node_count;
          node++)
-        bytes += node->kind == NODE_LOAD ? type_info[node->type].size : 0;
+        bytes +=
+            node->kind == NODE_LOAD && node->route != ROUTE_TILE ? type_info[node->type].size : 0;
     while (lanes > 1 && (lanes / 2 * bytes >= BYTES_IN_FLIGHT ||
                          lanes * formula->node_count > MOST_UNROLLED_NODES))
         lanes /= 2;

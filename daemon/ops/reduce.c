@@ -25,7 +25,10 @@ enum {
     CPU_LEAST_GROUP = 1 << 16,
     GPU_GROUPS_PER_UNIT = 16,
     GPU_LEAST_STEPS = 16,
-    WARP = 32,
+    GPU_TEAM_STEPS = 8,
+    GPU_ROW_TEAM = 32,
+    GPU_LEAST_WIDTH = 32,
+    GPU_LEAST_GROUP = 8192,
 };
 
 static void define_extremes(FILE *out, enum type type)
@@ -138,17 +141,33 @@ static void split_length(struct reduce_plan *plan, int64_t chunks, int64_t unit)
 static void shape_for_gpu(struct reduce_plan *plan, int units)
 {
     int64_t groups = (int64_t)units * GPU_GROUPS_PER_UNIT;
-    plan->team = min_i64(power_above(ceil_div(plan->length, 8)), GROUP_THREADS);
-    if (!plan->along) {
-        int64_t width = clamp_i64(power_above(plan->outputs / groups), WARP, GROUP_THREADS);
+    plan->team = min_i64(power_above(ceil_div(plan->length, GPU_TEAM_STEPS)), GROUP_THREADS);
+    if (plan->along) {
+        /* Where the outputs alone fill the device, a warp's shuffles can do all the combining. */
+        int64_t filling = power_above(ceil_div(groups * GROUP_THREADS, plan->outputs));
+        plan->team = min_i64(plan->team, max_i64(filling, GPU_ROW_TEAM));
+    } else {
+        int64_t width =
+            clamp_i64(power_above(plan->outputs / groups), GPU_LEAST_WIDTH, GROUP_THREADS);
         plan->team =
             min_i64(plan->team, GROUP_THREADS / min_i64(width, power_above(plan->outputs)));
     }
-    plan->width = GROUP_THREADS / plan->team;
+    int64_t columns = GROUP_THREADS / plan->team;
+    int64_t rounds =
+        min_i64(GPU_LEAST_GROUP / (columns * plan->length), plan->outputs / (columns * groups));
+    plan->width = columns * max_i64(rounds, 1);
     split_length(plan,
                  min_i64(groups / ceil_div(plan->outputs, plan->width),
                          plan->length / (plan->team * GPU_LEAST_STEPS)),
                  plan->team);
+}
+
+/* Lanes past the end of a short row would be wasted. */
+static int gpu_lanes(const struct formula *formula, const struct reduce_plan *plan)
+{
+    bool tailored = plan->outputs * plan->length >= LARGE;
+    return (int)min_i64(record_gpu_lanes(formula),
+                        tailored ? power_above(plan->chunk / plan->team) : UINT8_MAX);
 }
 
 static void shape_for_cpu(struct reduce_plan *plan, int units)
@@ -211,7 +230,7 @@ static void lower_reduce(struct job *job, const struct lowering *lowering)
     flatten_outputs(&flat, job);
     flatten_statement(&flat, NODE_EMIT, value, position);
     formula->gpu = lowering->gpu_shape;
-    formula->lanes = (uint8_t)(formula->gpu ? record_gpu_lanes(formula) : 0);
+    formula->lanes = (uint8_t)(formula->gpu ? gpu_lanes(formula, &plan) : 0);
     formula->code = (uint8_t)root->code;
     formula->result_type = (uint8_t)root->view.type;
     formula->team = (uint8_t)(!formula->gpu && plan.along ? plan.team : 0);
