@@ -51,19 +51,21 @@ OUT_OF_LINE c128 complex_sqrt(c128 z)
                      : make_c128(small, copysign(big, z.im));
 }
 
-/* factor * exp(x), where exp(x) alone may overflow. */
-DEVICE f64 times_exp(f64 factor, f64 x)
+/* factor * scale * exp(x), where exp(x) alone may overflow and factor * scale underflow. PoCL's exp
+ * overflows a little too soon. */
+DEVICE f64 times_exp(f64 factor, f64 scale, f64 x)
 {
-    return x > 700 ? factor * exp(x / 2) * exp(x / 2) : factor * exp(x);
+    const f64 part = exp(x > 700 ? x / 4 : x);
+    return x > 700 ? factor * part * scale * part * part * part : factor * part * scale;
 }
 
 OUT_OF_LINE c128 complex_exp(c128 z)
 {
     if (z.im == 0)
-        return make_c128(exp(z.re), z.im);
+        return make_c128(times_exp(1, 1, z.re), z.im);
     if (IS_INFINITE(z.re) && !IS_FINITE(z.im))
         return z.re < 0 ? make_c128(0, 0) : make_c128(z.re, NOT_A_NUMBER);
-    return make_c128(times_exp(cos(z.im), z.re), times_exp(sin(z.im), z.re));
+    return make_c128(times_exp(cos(z.im), 1, z.re), times_exp(sin(z.im), 1, z.re));
 }
 
 OUT_OF_LINE c128 complex_expm1(c128 z)
@@ -132,7 +134,7 @@ DEVICE f64 times_hyperbolic(f64 factor, f64 x, bool odd)
     if (factor == 0 || (odd && x == 0 && factor != factor))
         return factor == 0 ? factor * sign : x;
     if (fabs(x) > 700)
-        return times_exp(factor * sign / 2, fabs(x));
+        return times_exp(factor, sign / 2, fabs(x));
     return factor * (odd ? sinh(x) : cosh(x));
 }
 

@@ -230,6 +230,19 @@ static bool is_comparison(const struct function *function, stride_type working)
     return function->binary && function->gives == GIVES_BOOL;
 }
 
+COMPILED(complex_exp_is_finite_wherever_its_result_is)
+{
+    const double complex z[] = {709.782712, 1419.565424 + 0x1p-1030 * I, 1450 + DBL_TRUE_MIN * I};
+    double complex got[LENGTH(z)];
+    stride_session *s = open_on(target);
+    stride_array x = stride_upload(s, z, STRIDE_C128, STRIDE_SHAPE(LENGTH(z)));
+    assert_ok(s, stride_read(stride_exp(x), got, sizeof got));
+    cr_expect_float_eq(creal(got[0]) / exp(creal(z[0])), 1, 8 * DBL_EPSILON);
+    for (int i = 1; i < LENGTH(z); i++)
+        cr_expect_float_eq(cimag(got[i]) / cimag(cexp(z[i])), 1, 8 * DBL_EPSILON);
+    close_checked(s);
+}
+
 COMPILED(int64_and_uint64_compare_exactly)
 {
     static struct pairs pairs;
