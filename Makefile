@@ -7,11 +7,12 @@ CUDA_HOME ?= /usr/local/cuda
 JOBS ?= $(shell nproc)
 
 RELEASE := $(shell sed -n 's/.*STRIDED_RELEASE "\(.*\)"/\1/p' proto/address.h)
+OLDEST_GCC := 16
 SONAME := libstride.so.0
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 \
 	-Wno-format-nonliteral -Wno-missing-field-initializers -Wvla
-LANGUAGE := -std=gnu11 -D_GNU_SOURCE -ffp-contract=off -I. -Idaemon -Iclient -Iclient/include \
-	-isystem $(BUILD)/generated
+LANGUAGE := -std=gnu23 -D_GNU_SOURCE -ffp-contract=off --embed-dir=. -I. -Idaemon -Iclient \
+	-Iclient/include -isystem $(BUILD)/generated
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -fPIC -fvisibility=hidden $(CPPFLAGS) $(CFLAGS) $(EXTRA)
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -pthread -Wl,-rpath,'$$ORIGIN/../lib'
 AGAIN = $(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
@@ -31,6 +32,8 @@ EXAMPLES := $(patsubst client/examples/%.c,$(BUILD)/bin/%,$(wildcard client/exam
 all: $(BUILD)/bin/strided $(BUILD)/bin/stridectl $(SHARED) $(BUILD)/lib/libstride.a $(EXAMPLES)
 
 $(SCHEMA).c $(SCHEMA).h &: proto/stride.proto
+	@[ "$$($(CC) -dumpversion | cut -d. -f1)" -ge $(OLDEST_GCC) ] || \
+		{ echo "$(CC) is too old. Name GCC $(OLDEST_GCC) or later, as in make CC=gcc-$(OLDEST_GCC)." >&2; exit 1; }
 	@pkg-config --exists libprotobuf-c libuv libxxhash OpenCL libpng || \
 		{ echo "Some libraries are missing. deploy/packages.sh build installs them." >&2; exit 1; }
 	@mkdir -p $(@D)
@@ -44,9 +47,6 @@ $(BUILD)/objects/%.o: %.c $(SCHEMA).h Makefile
 	@mkdir -p $(@D)
 	@echo "cc $<"
 	@$(COMPILE) -MMD -MP -c $< -o $@
-
-# These embed the kernels' text.
-$(call objects,daemon/ops/*.c): $(wildcard kernels/*)
 
 $(BUILD)/bin/strided: $(DAEMON) $(PROTO)
 	@mkdir -p $(@D)

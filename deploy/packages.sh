@@ -5,11 +5,11 @@ set -eu
 wanted=
 for purpose; do
     case $purpose in
-    build) wanted="$wanted gcc libc6-dev binutils pkg-config protobuf-c-compiler libprotobuf-c-dev
+    build) wanted="$wanted libc6-dev binutils pkg-config protobuf-c-compiler libprotobuf-c-dev
                    libuv1-dev libxxhash-dev ocl-icd-opencl-dev libpng-dev" ;;
     run) wanted="$wanted pocl-opencl-icd" ;;
     test) wanted="$wanted libcriterion-dev" ;;
-    lint) wanted="$wanted clang-format clang-tidy shellcheck pyflakes3" ;;
+    lint) wanted="$wanted clang-format-22 clang-tidy-22 shellcheck pyflakes3" ;;
     peers) wanted="$wanted python3-numpy" ;;
     bundle) wanted="$wanted patchelf" ;;
     *) echo "Usage: $0 [build|run|test|lint|peers|bundle]..." >&2 && exit 2 ;;

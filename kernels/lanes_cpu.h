@@ -28,7 +28,7 @@ struct lanes {
     VECTORIZE        \
     for (i64 l = 0; l < at->count; l++)
 #define FIXED_PART(walk) at->start[walk]
-#define RUNNING_PART(walk, l) ((l)*at->step[walk])
+#define RUNNING_PART(walk, l) ((l) * at->step[walk])
 #endif
 #define OFFSET(walk, l) (FIXED_PART(walk) + RUNNING_PART(walk, l))
 /* Only in this form does LLVM load a short stride as whole vectors, and not by a gather. */

@@ -9,7 +9,7 @@ struct context {
     index_t r, team;
 };
 
-#define COUNTED(l) (context->r + (l)*context->team)
+#define COUNTED(l) (context->r + (l) * context->team)
 #define EMIT(l, value, position) \
     if (LIVE(l))                 \
     context->state = fold(prime(context->state, value), value, position)

@@ -11,7 +11,7 @@ struct context {
     int position;
 };
 
-#define FROM_TILE(slot, l) (context->tile##slot[context->position + (l)*ROWS_AT_ONCE])
+#define FROM_TILE(slot, l) (context->tile##slot[context->position + (l) * ROWS_AT_ONCE])
 
 /* Sets index to a place in the tile, or to the nearest one in the array; true if they agree. */
 DEVICE bool find_in_tile(JOB job, const index_t *corner, int row, int column, index_t *index)

@@ -9,7 +9,7 @@ enum { ALIGNMENT = 16, FIRST_CHUNK = 2 << 10, LARGEST_CHUNK = 1 << 20 };
 struct arena_chunk {
     struct arena_chunk *older;
     size_t size;
-    _Alignas(ALIGNMENT) char bytes[];
+    alignas(ALIGNMENT) char bytes[];
 };
 
 static void start_chunk(struct arena *arena, struct arena_chunk *chunk)

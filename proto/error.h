@@ -11,8 +11,8 @@ struct error {
 };
 
 /* Fills err, cutting a long message short. */
-void error_set(struct error *err, int status, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
+[[gnu::format(printf, 3, 4)]] void error_set(struct error *err, int status, const char *format,
+                                             ...);
 /* Puts "prefix: " before the message, and returns the status. */
 int error_prefix(struct error *err, const char *prefix);
 

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the wire is little-endian");
+static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the wire is little-endian");
 
 /* protobuf-c can allocate 75 times a hostile message's size; real ones need under 20. */
 enum { UNPACKED_CAP = 32 * MAX_MESSAGE };

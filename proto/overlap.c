@@ -1,6 +1,8 @@
 /* proto/overlap.c: how views of one base relate. */
 #include "proto/overlap.h"
 
+#include <stdckdint.h>
+
 #include "proto/util.h"
 
 /* Exact overlap testing takes exponential time in the worst case. Slices need one try an axis. */
@@ -137,8 +139,8 @@ bool overlap_embed(const struct view *inner, const struct view *outer, struct em
         int64_t low = out->origin[p], high = low;
         for (int k = 0; k < inner->rank; k++) {
             int64_t reach;
-            if (__builtin_mul_overflow(out->step[k][p], inner->axes[k].length - 1, &reach) ||
-                reach < -low || reach >= outer->axes[p].length - high)
+            if (ckd_mul(&reach, out->step[k][p], inner->axes[k].length - 1) || reach < -low ||
+                reach >= outer->axes[p].length - high)
                 return false;
             *(reach < 0 ? &low : &high) += reach;
         }

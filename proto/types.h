@@ -1,8 +1,6 @@
 /* proto/types.h: the element types. */
 #pragma once
 
-#include <stdbool.h>
-
 #include "proto/stride.pb-c.h"
 
 /* In the order of promotion. */

@@ -2,6 +2,7 @@
 #include "proto/view.h"
 
 #include <inttypes.h>
+#include <stdckdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -25,7 +26,7 @@ int view_check_shape(const struct view *view, struct error *err)
         if (length < 0)
             return fail(err, ERR(VALUE), "shape %s has a negative length",
                         view_shape_text(view).text);
-        if (length && (__builtin_mul_overflow(count, length, &count) || count > MAX_ELEMENTS))
+        if (length && (ckd_mul(&count, count, length) || count > MAX_ELEMENTS))
             return fail(err, ERR(RANGE), "shape %s is over the limit of 2^48 elements",
                         view_shape_text(view).text);
     }
@@ -46,8 +47,8 @@ int view_check(const struct view *view, int64_t base_count, struct error *err)
     for (int k = 0; fits && k < view->rank; k++) {
         const struct axis *axis = &view->axes[k];
         int64_t reach;
-        fits = in_range(axis->stride) &&
-               !__builtin_mul_overflow(axis->length - 1, axis->stride, &reach) && in_range(reach);
+        fits = in_range(axis->stride) && !ckd_mul(&reach, axis->length - 1, axis->stride) &&
+               in_range(reach);
     }
     if (!fits)
         return fail(err, ERR(RANGE), "the view %s reaches over the limit of 2^48 elements",

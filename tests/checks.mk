@@ -55,18 +55,19 @@ test:
 	@MAKE='$(MAKE)' CC='$(CC)' tests/installed.sh
 
 FORMATTED := $(shell find client daemon kernels proto tests -name '*.[ch]' -o -name '*.cl')
+GCC_HEADERS = $(shell $(CC) -print-file-name=include)
 TIDIED := $(filter-out tests/cuda/declarations.c,$(filter %.c,$(FORMATTED)))
 
 $(BUILD)/tidy/%: $(BUILD)/objects/%.o .clang-tidy
 	@mkdir -p $(@D)
-	@clang-tidy --quiet $*.c -- $(LANGUAGE) 2>$@.log || { cat $@.log; exit 1; }
+	@clang-tidy-22 --quiet $*.c -- $(LANGUAGE) -idirafter $(GCC_HEADERS) 2>$@.log || { cat $@.log; exit 1; }
 	@touch $@
 
 tidy: test-programs $(BUILD)/tests/bench $(patsubst %.c,$(BUILD)/tidy/%,$(TIDIED))
 
 lint:
 	@deploy/packages.sh build test lint
-	@clang-format --dry-run -Werror $(FORMATTED)
+	@clang-format-22 --dry-run -Werror $(FORMATTED)
 	shellcheck deploy/*.sh tests/*.sh .ci/run
 	pyflakes3 tests/bench/peers.py
 	@$(AGAIN) BUILD=$(BUILD)/lint CFLAGS='-O2 -Werror' tidy

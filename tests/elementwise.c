@@ -102,6 +102,7 @@ static stride_array call(const struct function *function, const struct pairs *pa
 {
     if (function->unary)
         return function->unary(pairs->arrays[0]);
+    cr_assert(function->binary);
     return function->binary(stride_from_array(pairs->arrays[0]),
                             stride_from_array(pairs->arrays[1]));
 }

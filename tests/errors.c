@@ -331,9 +331,9 @@ Test(errors, a_bad_setting_is_named)
         {"STRIDE_DEVICE", "opencl:7", STRIDE_ERROR_DEVICE, "\"opencl:7\"; this node has opencl:0"},
         {"STRIDE_DEVICE", "cuda:0", STRIDE_ERROR_DEVICE, "cuda:0: this daemon has only the"},
     };
-    const char *url = getenv(INTERPRETER_URL);
-    cr_assert(url);
     for (int i = 0; i < LENGTH(cases); i++) {
+        const char *url = getenv(INTERPRETER_URL);
+        cr_assert(url);
         setenv("STRIDE_URL", url, true);
         setenv(cases[i].variable, cases[i].value, true);
         expect_every_call_to_fail(stride_connect(NULL), cases[i].status, cases[i].text);

@@ -48,7 +48,7 @@ EVERY_DEVICE(fusion, a_heat_step_is_one_launch_with_the_bits_of_a_plain_loop)
     stride_array u = stride_upload(s, want[0], STRIDE_F32, STRIDE_SHAPE(ROWS, COLUMNS));
     for (int t = 0; t < STEPS; t++) {
         heat_step(s, u);
-        float(*from)[COLUMNS] = want[t % 2], (*to)[COLUMNS] = want[!(t % 2)];
+        float (*from)[COLUMNS] = want[t % 2], (*to)[COLUMNS] = want[!(t % 2)];
         for (int i = 1; i < ROWS - 1; i++)
             for (int j = 1; j < COLUMNS - 1; j++)
                 to[i][j] =

@@ -61,7 +61,7 @@ static bool same_files(const char *a, const char *b)
         x = getc(first);
         y = getc(second);
     } while (x == y && x != EOF);
-    return !fclose(first) && !fclose(second) && x == y;
+    return !(fclose(first) | fclose(second)) && x == y;
 }
 
 static size_t files_here(void)

@@ -33,7 +33,7 @@ static void close_grid(struct grid *grid)
     do {                                                                         \
         stride_layout layout;                                                    \
         assert_ok((x).session, stride_describe(x, &layout));                     \
-        __typeof__(type) *got = malloc(layout.bytes);                            \
+        typeof(type) *got = malloc(layout.bytes);                                \
         assert_ok((x).session, stride_read(x, got, layout.bytes));               \
         for (int64_t k = 0; k < layout.count; k++)                               \
             if (got[k] != (type)(want))                                          \

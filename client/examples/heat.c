@@ -37,12 +37,14 @@ static stride_status diffuse(stride_session *s, stride_array u, long steps)
     long untimed = steps > 1;
     if (untimed)
         step(s, u);
-    if (status || (status = stride_count(s, &before)))
+    status = status ? status : stride_count(s, &before);
+    if (status)
         return status;
     double start = seconds(), timed = (double)(steps - untimed);
     for (long t = untimed; t < steps; t++)
         step(s, u);
-    if ((status = stride_count(s, &after)))
+    status = stride_count(s, &after);
+    if (status)
         return status;
     double each = (seconds() - start) / timed;
 

@@ -61,7 +61,9 @@ struct failure *failure_hold(struct failure *failure)
 
 void failure_drop(struct failure *failure)
 {
-    if (failure && failure->holders && !--failure->holders)
+    if (!failure || !failure->holders)
+        return;
+    if (!--failure->holders)
         free(failure);
 }
 

@@ -4,10 +4,10 @@
 #include "proto/derive.h"
 
 #define SAME_TYPE(NAME, ...) \
-    _Static_assert((int)STRIDE_##NAME == (int)TYPE_##NAME, "as in stride.proto");
+    static_assert((int)STRIDE_##NAME == (int)TYPE_##NAME, "as in stride.proto");
 TYPES(SAME_TYPE)
-_Static_assert((int)STRIDE_ERROR_FILE == (int)ERR(FILE) && STRIDE_MAX_RANK == MAX_RANK,
-               "as in proto/");
+static_assert((int)STRIDE_ERROR_FILE == (int)ERR(FILE) && STRIDE_MAX_RANK == MAX_RANK,
+              "as in proto/");
 
 const char *stride_type_name(stride_type type)
 {

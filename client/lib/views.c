@@ -1,6 +1,7 @@
 /* lib/views.c: views made from views. The daemon hears nothing of these. */
 #include <inttypes.h>
 #include <stdarg.h>
+#include <stdckdint.h>
 #include <stdio.h>
 
 #include "lib/array.h"
@@ -69,8 +70,8 @@ stride_array stride_at(stride_array x, const char *format, ...)
 static int index_by_slices(struct view *view, const stride_slice *slices, int count,
                            struct error *err)
 {
-    _Static_assert((int)STRIDE_INTEGER == INDEX_INTEGER && (int)STRIDE_ELLIPSIS == INDEX_ELLIPSIS,
-                   "same kinds");
+    static_assert((int)STRIDE_INTEGER == INDEX_INTEGER && (int)STRIDE_ELLIPSIS == INDEX_ELLIPSIS,
+                  "same kinds");
     struct index indices[MAX_INDICES];
     if (count < 0 || count > MAX_INDICES)
         return fail(err, ERR(INDEX), "%d indices; there can be 0 to %d", count, MAX_INDICES);
@@ -185,7 +186,7 @@ static int set_strides(struct view *view, int64_t offset, const stride_list *sha
     if (strides->count != view->rank)
         return fail(err, ERR(VALUE), "%d strides for shape %s", strides->count,
                     view_shape_text(view).text);
-    if (__builtin_add_overflow(first, offset, &view->offset))
+    if (ckd_add(&view->offset, first, offset))
         return fail(err, ERR(RANGE), "the offset %" PRId64 " overflows", offset);
     for (int k = 0; k < view->rank; k++)
         view->axes[k].stride = strides->values[k];

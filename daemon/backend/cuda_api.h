@@ -110,6 +110,6 @@ struct nvrtc_api {
 };
 
 /* Fills a member of `api` from `library`, or names it in `missing`. */
-#define CUDA_RESOLVE(name, ...)                             \
-    api.name = (__typeof__(api.name))dlsym(library, #name); \
+#define CUDA_RESOLVE(name, ...)                         \
+    api.name = (typeof(api.name))dlsym(library, #name); \
     missing = api.name ? missing : #name;

@@ -3,7 +3,6 @@
 
 #include <dlfcn.h>
 #include <limits.h>
-#include <stdbool.h>
 
 #include "backend/cuda_api.h"
 #include "ir/host.h"
@@ -21,6 +20,7 @@ static void *open_library(int major)
         char path[PATH_MAX];
         (void)snprintf(path, sizeof path, "%s%slibnvrtc.so.%d", homes[i] ? homes[i] : "",
                        homes[i] ? "/lib64/" : "", major);
+        /* NOLINTNEXTLINE(clang-analyzer-optin.taint.GenericTaint): the operator sets CUDA_HOME. */
         library = dlopen(path, RTLD_NOW);
     }
     return library;

@@ -1,7 +1,6 @@
 /* ir/device.h: what the planner and the clients know about a device. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 
 struct device_info {

@@ -3,11 +3,21 @@
 
 #include "ops/render.h"
 
-EMBED(integer_h, "kernels/integer.h");
-EMBED(real_h, "kernels/real.h");
-EMBED(complex_h, "kernels/complex.h");
-EMBED(analytic_h, "kernels/analytic.h");
-EMBED(vector_math_h, "kernels/vector_math.h");
+static const char integer_h[] = {
+#embed "kernels/integer.h"
+    , 0};
+static const char real_h[] = {
+#embed "kernels/real.h"
+    , 0};
+static const char complex_h[] = {
+#embed "kernels/complex.h"
+    , 0};
+static const char analytic_h[] = {
+#embed "kernels/analytic.h"
+    , 0};
+static const char vector_math_h[] = {
+#embed "kernels/vector_math.h"
+    , 0};
 
 static enum type argument_type(const struct formula *formula, const struct node *node, int i)
 {

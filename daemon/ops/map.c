@@ -4,11 +4,21 @@
 #include "ops/renew.h"
 #include "proto/util.h"
 
-EMBED(map_h, "kernels/map.h");
-EMBED(map_cpu, "kernels/map_cpu.cl");
-EMBED(map_gpu, "kernels/map_gpu.cl");
-EMBED(tile_cpu, "kernels/tile_cpu.cl");
-EMBED(tile_gpu, "kernels/tile_gpu.cl");
+static const char map_h[] = {
+#embed "kernels/map.h"
+    , 0};
+static const char map_cpu[] = {
+#embed "kernels/map_cpu.cl"
+    , 0};
+static const char map_gpu[] = {
+#embed "kernels/map_gpu.cl"
+    , 0};
+static const char tile_cpu[] = {
+#embed "kernels/tile_cpu.cl"
+    , 0};
+static const char tile_gpu[] = {
+#embed "kernels/tile_gpu.cl"
+    , 0};
 
 enum {
     TILE = 64,

@@ -43,7 +43,7 @@ struct record record_add(struct launch *launch, const void *plan, size_t plan_si
 
     struct record record = {.launch = launch, .formula = formula};
     record.plan = memcpy(words + 1, plan, plan_size);
-    record.shape = words + 1 + plan_size / sizeof *words;
+    record.shape = (uint64_t *)((char *)record.plan + plan_size);
     record.strides = record.shape + 3 * rank;
     record.words = record.strides + stride_words(formula);
     for (ptrdiff_t k = 0; k < rank; k++) {

@@ -5,11 +5,21 @@
 #include "ops/render.h"
 #include "proto/util.h"
 
-EMBED(reduce_h, "kernels/reduce.h");
-EMBED(reduce_cpu_h, "kernels/reduce_cpu.h");
-EMBED(reduce_along_cpu, "kernels/reduce_along_cpu.cl");
-EMBED(reduce_across_cpu, "kernels/reduce_across_cpu.cl");
-EMBED(reduce_gpu, "kernels/reduce_gpu.cl");
+static const char reduce_h[] = {
+#embed "kernels/reduce.h"
+    , 0};
+static const char reduce_cpu_h[] = {
+#embed "kernels/reduce_cpu.h"
+    , 0};
+static const char reduce_along_cpu[] = {
+#embed "kernels/reduce_along_cpu.cl"
+    , 0};
+static const char reduce_across_cpu[] = {
+#embed "kernels/reduce_across_cpu.cl"
+    , 0};
+static const char reduce_gpu[] = {
+#embed "kernels/reduce_gpu.cl"
+    , 0};
 
 enum {
     /* If an output's rows are shorter and lie apart, a CPU does better to gather across them. */
@@ -177,7 +187,7 @@ static void shape_for_cpu(struct reduce_plan *plan, int units)
     plan->width = ceil_div(plan->outputs, groups);
     if (plan->along) {
         plan->team = plan->length <= SHORT && plan->outputs * plan->length >= LARGE ? 1
-                     : plan->length <= CPU_PIECE                                    ? CPU_SMALL_TEAM
+                     : plan->length <= CPU_PIECE ? CPU_SMALL_TEAM
                                                  : CPU_LARGE_TEAM;
     } else {
         plan->width = min_i64(round_up(plan->width, ACROSS_STATES), plan->outputs);

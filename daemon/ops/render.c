@@ -5,13 +5,21 @@
 #include "ops/functions.h"
 #include "proto/util.h"
 
-EMBED(dialect_cuda_h, "kernels/dialect_cuda.h");
-EMBED(dialect_opencl_h, "kernels/dialect_opencl.h");
-EMBED(common_h, "kernels/common.h");
-EMBED(contract_h, "kernels/contract.h");
-EMBED(job_h, "kernels/job.h");
-EMBED(lanes_cpu_h, "kernels/lanes_cpu.h");
-EMBED(lanes_gpu_h, "kernels/lanes_gpu.h");
+static const char prelude[] = {
+#embed "kernels/dialect_cuda.h" suffix(, )
+#embed "kernels/dialect_opencl.h" suffix(, )
+#embed "kernels/common.h" suffix(, )
+#embed "kernels/contract.h" suffix(, )
+    0};
+static const char job_h[] = {
+#embed "kernels/job.h"
+    , 0};
+static const char lanes_cpu_h[] = {
+#embed "kernels/lanes_cpu.h"
+    , 0};
+static const char lanes_gpu_h[] = {
+#embed "kernels/lanes_gpu.h"
+    , 0};
 
 enum { CPU_VECTOR_BYTES = 64, CPU_FETCH_AHEAD = 960 /* elements */ };
 
@@ -100,8 +108,7 @@ FILE *render_begin(struct rendering *rendering, const struct formula *formula, c
     define_strides(out, "INNER_STRIDE", formula->inner, formula->walks, formula->rank - 1);
     if (formula->row)
         define_strides(out, "ROW_STRIDE", formula->outer, formula->walks, formula->rank - 2);
-    (void)fprintf(out, "%s%s%s%s%s%s", dialect_cuda_h, dialect_opencl_h, common_h, contract_h,
-                  job_h, formula->gpu ? lanes_gpu_h : lanes_cpu_h);
+    (void)fprintf(out, "%s%s%s", prelude, job_h, formula->gpu ? lanes_gpu_h : lanes_cpu_h);
     functions_define(out, formula);
     return out;
 }

@@ -3,12 +3,6 @@
 
 #include "ops/formula.h"
 
-/* Declares `name` as the text of a file, which the assembler reads at build time. */
-#define EMBED(name, path)                                                                    \
-    __asm__(".pushsection .rodata\n" #name ":\n.incbin \"" path "\"\n.byte 0\n.popsection"); \
-    extern const char name[] /* NOLINT(bugprone-macro-parentheses) */ __attribute__((        \
-        visibility("hidden")))
-
 struct rendering {
     const struct formula *formula;
     FILE *out;

@@ -24,7 +24,7 @@ struct program {
     struct kernel *kernel;
     struct error error;
     struct recipe recipe;
-    _Alignas(16) char bytes[];
+    alignas(16) char bytes[];
 };
 
 struct programs {

@@ -1,7 +1,6 @@
 /* session/connection.h: a client's socket, which never blocks. */
 #pragma once
 
-#include <stdbool.h>
 #include <uv.h>
 
 #include "proto/frame.h"

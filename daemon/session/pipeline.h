@@ -40,8 +40,8 @@ bool pipeline_is_full(const struct pipeline *pipeline);
 void pipeline_fail(struct pipeline *pipeline, struct buffer *buffer, struct failure *failure,
                    bool creates);
 /* Explains something to the client, if it asked for that. */
-void pipeline_note(struct pipeline *pipeline, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
+[[gnu::format(printf, 2, 3)]] void pipeline_note(struct pipeline *pipeline, const char *format,
+                                                 ...);
 /* Drops all work that has not begun, and sends the last batch. The window must hold the free of
  * every buffer. */
 void pipeline_end(struct pipeline *pipeline);

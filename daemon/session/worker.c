@@ -81,7 +81,7 @@ static void on_finished(uv_async_t *async)
 static void on_control(uv_poll_t *poll, int status, int events)
 {
     struct worker *worker = poll->data;
-    _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(int))];
+    alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(int))];
     struct iovec part = {&(char){0}, 1};
     struct msghdr message = {.msg_iov = &part,
                              .msg_iovlen = 1,

@@ -1,7 +1,6 @@
 /* session/worker.h: the process that owns the devices and serves the sessions. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 
 struct worker_options {

@@ -95,7 +95,7 @@ static void on_room(uv_poll_t *poll, int status, int events)
 
 enum offer child_offer(struct child *child, int fd)
 {
-    _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof fd)] = {0};
+    alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof fd)] = {0};
     struct iovec part = {&(char){0}, 1};
     struct msghdr message = {.msg_iov = &part,
                              .msg_iovlen = 1,

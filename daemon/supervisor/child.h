@@ -1,7 +1,6 @@
 /* supervisor/child.h: a worker process, seen from the supervisor. */
 #pragma once
 
-#include <stdbool.h>
 #include <uv.h>
 
 #include "proto/error.h"

@@ -2,7 +2,6 @@
 #include "supervisor/listener.h"
 
 #include <errno.h>
-#include <stdbool.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/stat.h>

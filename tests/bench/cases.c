@@ -130,7 +130,7 @@ ARRAY_CODE(sum_columns, stride_sum(a, STRIDE_AXES(0), false))
 LOOP(sum_columns)
 {
     memset(out, 0, (size_t)n * sizeof *out);
-#pragma omp parallel for reduction(+ : out[:n])
+#pragma omp parallel for reduction(+ : out[ : n])
     for (int64_t i = 0; i < n; i++) {
 #pragma omp simd
         for (int64_t j = 0; j < n; j++)
@@ -234,14 +234,11 @@ ARRAY_CODE(run_sin, stride_sin(a))
 ARRAY_CODE(run_tanh, stride_tanh(a))
 ARRAY_CODE(run_pow, stride_pow(a, b))
 
-#define LOOPED(name, traffic, tolerance)                         \
-    {                                                            \
-#name, STRIDE_F32, traffic, name, name##_loop, tolerance \
-    }
+#define LOOPED(name, traffic, tolerance) {#name, STRIDE_F32, traffic, name, name##_loop, tolerance}
 #define MATH(name, traffic)                    \
     {#name, STRIDE_F32, traffic, run_##name},  \
     {                                          \
-#name, STRIDE_F64, traffic, run_##name \
+        #name, STRIDE_F64, traffic, run_##name \
     }
 
 /* The first sets the device's copy bandwidth. */

@@ -203,9 +203,11 @@ static void run_size(struct bench *bench, int64_t side)
 int main(int argc, char **argv)
 {
     int64_t side = 0;
-    for (int option; (option = getopt(argc, argv, "s:")) != -1;)
-        if (option != 's' || (side = strtoll(optarg, NULL, 10)) < 8)
+    for (int option; (option = getopt(argc, argv, "s:")) != -1;) {
+        side = option == 's' ? strtoll(optarg, NULL, 10) : 0;
+        if (side < 8)
             errx(2, "usage: bench [-s SIDE] [CASE]...; a side is at least 8");
+    }
     struct bench bench = {stride_connect(NULL), .names = argv + optind};
     check(&bench, stride_state(bench.session));
     const stride_device *device = stride_devices(bench.session, NULL);

@@ -34,6 +34,8 @@ void peers_start(bool gpu)
     posix_spawn_file_actions_destroy(&actions);
     close(pair[1]);
     answers = fdopen(pair[0], "r");
+    if (!answers)
+        err(1, "fdopen");
     char line[200];
     printf("Python peers: %s", fgets(line, sizeof line, answers) ? line : "none\n");
 }

@@ -4,10 +4,10 @@
 
 #include "backend/cuda_api.h"
 
-#define SAME_VALUE(ours, theirs, value) _Static_assert((int)(theirs) == (value), #theirs);
+#define SAME_VALUE(ours, theirs, value) static_assert((int)(theirs) == (value), #theirs);
 CUDA_CONSTANTS(SAME_VALUE)
 
-#define SAME_TYPE(a, b) _Static_assert(__builtin_types_compatible_p(a, b), #a);
+#define SAME_TYPE(a, b) static_assert(__builtin_types_compatible_p(a, b), #a);
 SAME_TYPE(CUresult, unsigned)
 SAME_TYPE(CUdevice_attribute, unsigned)
 SAME_TYPE(CUmemorytype, unsigned)
@@ -17,19 +17,19 @@ SAME_TYPE(CUdeviceptr, unsigned long long)
 
 /* cuda.h turns an outdated name into its newest version with a macro, which the strings expose. */
 #define TEXT(name) #name
-#define SAME_FUNCTION(api, name, text)                                  \
-    SAME_TYPE(__typeof__(&(name)), __typeof__(((struct api *)0)->name)) \
-    _Static_assert(sizeof(text) == sizeof(TEXT(name)), text);
+#define SAME_FUNCTION(api, name, text)                          \
+    SAME_TYPE(typeof(&(name)), typeof(((struct api *)0)->name)) \
+    static_assert(sizeof(text) == sizeof(TEXT(name)), text);
 #define SAME_CUDA_FUNCTION(name, ...) SAME_FUNCTION(cuda_api, name, #name)
 #define SAME_NVRTC_FUNCTION(name, ...) SAME_FUNCTION(nvrtc_api, name, #name)
 CUDA_FUNCTIONS(SAME_CUDA_FUNCTION)
 NVRTC_FUNCTIONS(SAME_NVRTC_FUNCTION)
 
-#define SAME_MEMBER(ours, theirs)                                                         \
-    _Static_assert(offsetof(struct cuda_copy, ours) == offsetof(CUDA_MEMCPY2D, theirs) && \
-                       sizeof(((struct cuda_copy *)0)->ours) ==                           \
-                           sizeof(((CUDA_MEMCPY2D *)0)->theirs),                          \
-                   #theirs);
+#define SAME_MEMBER(ours, theirs)                                                        \
+    static_assert(offsetof(struct cuda_copy, ours) == offsetof(CUDA_MEMCPY2D, theirs) && \
+                      sizeof(((struct cuda_copy *)0)->ours) ==                           \
+                          sizeof(((CUDA_MEMCPY2D *)0)->theirs),                          \
+                  #theirs);
 SAME_MEMBER(from.x_bytes, srcXInBytes)
 SAME_MEMBER(from.y, srcY)
 SAME_MEMBER(from.memory, srcMemoryType)
@@ -44,4 +44,4 @@ SAME_MEMBER(to.device, dstDevice)
 SAME_MEMBER(to.pitch, dstPitch)
 SAME_MEMBER(width, WidthInBytes)
 SAME_MEMBER(height, Height)
-_Static_assert(sizeof(struct cuda_copy) == sizeof(CUDA_MEMCPY2D), "CUDA_MEMCPY2D");
+static_assert(sizeof(struct cuda_copy) == sizeof(CUDA_MEMCPY2D), "CUDA_MEMCPY2D");

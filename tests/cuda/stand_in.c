@@ -13,8 +13,10 @@ typedef uint64_t u64;
 
 #pragma GCC visibility push(default)
 #define DECLARE(name, ...) unsigned name(__VA_ARGS__);
+/* NOLINTBEGIN(misc-use-internal-linkage): found by dlsym */
 CUDA_FUNCTIONS(DECLARE)
 NVRTC_FUNCTIONS(DECLARE)
+/* NOLINTEND(misc-use-internal-linkage) */
 #pragma GCC visibility pop
 
 enum {

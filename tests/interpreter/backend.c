@@ -123,8 +123,8 @@ static int launch(struct driver *driver, struct kernel *kernel, const struct lau
         const int64_t *record =
             (const int64_t *)launch->table + (ptrdiff_t)i * launch->record_words;
         m.plan = record + 1;
-        m.shape = record + 1 +
-                  (f->code ? sizeof(struct reduce_plan) : sizeof(struct map_plan)) / sizeof *record;
+        m.shape = (const int64_t *)((const char *)m.plan + (f->code ? sizeof(struct reduce_plan)
+                                                                    : sizeof(struct map_plan)));
         m.strides = m.shape + (ptrdiff_t)3 * f->rank;
         m.words = (const uint64_t *)m.strides + (ptrdiff_t)(f->walks + 2 * f->wraps) * f->rank;
         (f->code ? run_reduce : run_map)(&m);

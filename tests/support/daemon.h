@@ -1,7 +1,6 @@
 /* support/daemon.h: daemons for tests, each on a socket in a folder of its own. */
 #pragma once
 
-#include <stdbool.h>
 #include <sys/types.h>
 
 struct daemon {

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-_Static_assert(LDBL_MANT_DIG >= 64, "a long double must hold any 64-bit integer");
+static_assert(LDBL_MANT_DIG >= 64, "a long double must hold any 64-bit integer");
 
 stride_type promoted(stride_type a, stride_type b)
 {

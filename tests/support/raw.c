@@ -18,7 +18,7 @@ struct raw *raw_dial(const char *url)
     struct raw *raw = calloc(1, sizeof *raw);
     cr_assert(raw && !address_parse(url, &address, &err));
     raw->fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    cr_assert(!connect(raw->fd, (struct sockaddr *)&address, sizeof address));
+    cr_assert(raw->fd >= 0 && !connect(raw->fd, (struct sockaddr *)&address, sizeof address));
     cr_assert(!setsockopt(raw->fd, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience));
     cr_assert(!setsockopt(raw->fd, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience));
     return raw;

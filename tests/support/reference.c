@@ -20,14 +20,8 @@ static number clog2l(number z)
     return clogl(z) / logl(2);
 }
 
-#define UNARY(NAME, name, ...)                              \
-    {                                                       \
-        CODE(NAME), #name, stride_##name, NULL, __VA_ARGS__ \
-    }
-#define BINARY(NAME, name, ...)                             \
-    {                                                       \
-        CODE(NAME), #name, NULL, stride_##name, __VA_ARGS__ \
-    }
+#define UNARY(NAME, name, ...) {CODE(NAME), #name, stride_##name, NULL, __VA_ARGS__}
+#define BINARY(NAME, name, ...) {CODE(NAME), #name, NULL, stride_##name, __VA_ARGS__}
 #define ANALYTIC(NAME, name) UNARY(NAME, name, "ff==", GIVES_SAME, name##l, c##name##l)
 
 const struct function functions[] = {
