@@ -19,6 +19,11 @@
 #define ALONG_STATES 1024
 #define ACROSS_STATES (16 * CPU_PIECE)
 
+/* A launch that can fail has a status of this many words. launch.h puts a fault in them, with
+ * FAULT_BITS of its cause or its value in each. */
+#define STATUS_WORDS 6
+#define FAULT_BITS 15
+
 /* Each skeleton's part of a job record. */
 
 struct map_plan {
@@ -42,3 +47,33 @@ struct reduce_plan {
 
 /* The largest running state, in bytes. */
 #define REDUCE_STATE_BYTES 32
+
+/* A job over `lines` of `length` elements. Element r of line k is element k * length + r of the
+ * job's space if ALONG, and otherwise element r * lines + k. A block is `width` lines, and a line
+ * is `chunks` of `chunk` elements. */
+struct lines_plan {
+    i64 lines, length, width, blocks, chunk, chunks;
+    i64 phase; /* of a scan */
+    u64 scratch, status;
+};
+
+/* A scan's launches. Where a line has one chunk, there is only SCAN_RUN. */
+#define SCAN_PREPARE 0
+#define SCAN_RUN 1
+#define SCAN_REPAIR 2
+/* The most lines in a block, where a CPU scans across them. */
+#define SCAN_WIDTH (8 * CPU_PIECE)
+
+/* A body that runs once for each of `items`. A CPU's group takes `chunk` of them. */
+struct direct_plan {
+    i64 items, chunk;
+    u64 status;
+};
+
+/* The causes of a sparse matrix's faults. The item of a fault in an entry has this bit set, so that
+ * the row starts are blamed first. */
+#define BAD_FIRST_START 0
+#define BAD_START 1
+#define BAD_ROW 2
+#define BAD_COLUMN 3
+#define ENTRY_FAULT ((i64)1 << 47)

@@ -10,6 +10,7 @@ typedef unsigned long long u64;
 #define LOCAL
 #define SHARED __shared__
 #define ALIGNED(bytes) __align__(bytes)
+#define ASSERT(condition) static_assert(condition, #condition)
 #define UNROLL _Pragma("unroll")
 #define VECTORIZE
 #define VECTORIZE_BY(width)
@@ -54,11 +55,13 @@ DEVICE void *global_pointer(u64 address)
 #define multiply_high_32(a, b) __umulhi(a, b)
 #define multiply_high_64(a, b) __umul64hi(a, b)
 #define count_ones(word) __popc(word)
+#define atomic_next(pointer) atomicAdd(pointer, 1U)
 #define atomic_lower(pointer, value) atomicMin(pointer, (i64)(value))
 
 /* A warp's lanes exchange values without memory. */
 #define SHUFFLE_LANES 32
 #define shuffle_down(word, distance) __shfl_down_sync(0xffffffffU, word, distance)
+#define shuffle_up(word, distance) __shfl_up_sync(0xffffffffU, word, distance)
 
 #define VECTOR(type) type
 #define VECTOR_LANES(type) 1

@@ -14,6 +14,7 @@ typedef ulong u64;
 #define LOCAL __local
 #define SHARED __local
 #define ALIGNED(bytes) __attribute__((aligned(bytes)))
+#define ASSERT(condition) _Static_assert(condition, #condition)
 #define PRAGMA(text) _Pragma(#text)
 #define UNROLL _Pragma("unroll")
 /* The next loop's iterations are independent. */
@@ -33,7 +34,7 @@ typedef ulong u64;
 #define JOBS table
 #define GROUP_ID ((i64)get_group_id(0))
 #define THREAD_ID ((int)get_local_id(0))
-#define BARRIER() barrier(CLK_LOCAL_MEM_FENCE)
+#define BARRIER() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 
 #define bits_to_f32(bits) as_float((uint)(bits))
 #define bits_of_f32(value) as_uint(value)
@@ -52,6 +53,7 @@ typedef ulong u64;
         __builtin_nontemporal_store(bytes, (GLOBAL uint16 *)(to)); \
     }
 #define stream_fence() __atomic_thread_fence(__ATOMIC_SEQ_CST)
+#define atomic_next(pointer) atomic_inc(pointer)
 #define atomic_lower(pointer, value) atom_min(pointer, (i64)(value))
 
 #define VECTOR(type) VECTOR_##type

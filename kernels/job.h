@@ -15,20 +15,9 @@ struct job {
 #endif
     u64 word[WORDS]; /* the operands' addresses, then the scalars */
 };
+ASSERT(sizeof(struct job) == 8 * RECORD_WORDS);
 
 #define OPERAND(type, slot) AT_ADDRESS(stored_##type, job->word[slot])
-
-/* Declares job and group, the number of this group within it. A negative first_group asks for
- * nothing to be done, which makes a lazy driver finish compiling. */
-#define FIND_JOB()                      \
-    if (first_group < 0)                \
-        return;                         \
-    JOB job = JOBS;                     \
-    i64 group = first_group + GROUP_ID; \
-    i64 groups_before = first_group;    \
-    while (group >= job->end)           \
-        groups_before = job++->end;     \
-    group -= groups_before
 
 /* Where a walk is, at the given indices. */
 DEVICE index_t walk_offset(JOB job, int walk, const index_t *index)

@@ -30,16 +30,17 @@ DEVICE void place_element(JOB job, struct lanes *at, int l, index_t element, boo
     place_lane(job, at, l, index, live);
 }
 
-/* Gives each thread the words of the thread `distance` above it. Every thread of the group calls
- * this; the result is defined where the two lie in one aligned run of 2 * distance threads.
- * room holds count words for each thread. */
-DEVICE void lanes_down(u64 *words, int count, int distance, LOCAL u64 *room)
+/* Gives each thread the words of the thread `distance` above it, or below if that is negative.
+ * Every thread of the group calls this; the result is defined where the two lie in one aligned run
+ * of 32 threads, or of 2 * distance. room holds count words for each thread. */
+DEVICE void lanes_shift(u64 *words, int count, int distance, LOCAL u64 *room)
 {
 #ifdef SHUFFLE_LANES
     if (distance < SHUFFLE_LANES) {
         UNROLL
         for (int w = 0; w < count; w++)
-            words[w] = shuffle_down(words[w], distance);
+            words[w] =
+                distance < 0 ? shuffle_up(words[w], -distance) : shuffle_down(words[w], distance);
         return;
     }
 #endif
@@ -49,6 +50,6 @@ DEVICE void lanes_down(u64 *words, int count, int distance, LOCAL u64 *room)
     BARRIER();
     UNROLL
     for (int w = 0; w < count; w++)
-        words[w] = room[w * GROUP_THREADS + (THREAD_ID + distance) % GROUP_THREADS];
+        words[w] = room[w * GROUP_THREADS + ((THREAD_ID + distance) & (GROUP_THREADS - 1))];
     BARRIER();
 }

@@ -13,11 +13,11 @@
 #if defined REDUCE_sum || defined REDUCE_mean
 #if !INEXACT
 #define FIELDS(X) X(u64, total)
-#elif !COMPLEX && !DOUBLE
+#elif !COMPLEX && !COMPENSATES
 #define FIELDS(X) X(f64, re)
 #elif !COMPLEX
 #define FIELDS(X) X(f64, re) X(f64, re_lost)
-#elif !DOUBLE
+#elif !COMPENSATES
 #define FIELDS(X) X(f64, re) X(f64, im)
 #else
 #define FIELDS(X) X(f64, re) X(f64, re_lost) X(f64, im) X(f64, im_lost)
@@ -85,9 +85,9 @@ DEVICE T finish(struct state s, JOB job)
 
 #elif defined REDUCE_sum || defined REDUCE_mean
 
-/* Narrow types add in f64. f64 keeps each addition's rounding error (Knuth's two-sum), which is
- * NaN once the sum is infinite. */
-#if DOUBLE
+/* Every type adds in f64. A sum that COMPENSATES keeps each addition's rounding error (Knuth's
+ * two-sum), which is NaN once the sum is infinite. */
+#if COMPENSATES
 #define ADD_TO(s, name, value)                                        \
     {                                                                 \
         const f64 next = s.name + value, taken = next - s.name;       \
@@ -179,10 +179,12 @@ DEVICE struct state fold(struct state s, T value, i64 position)
     return combine(s, rescale(one));
 }
 
-#define FINISH_PART(name) PART(out, name) = ROUND(ldexp(s.name, exponent));
+/* Three steps take any part out of range. */
+#define STEP_BACK(far) (s.exponent >= (far) ? 0x1p700 : s.exponent <= -(far) ? 0x1p-700 : 1)
+#define FINISH_PART(name) \
+    PART(out, name) = ROUND(s.name * STEP_BACK(700) * STEP_BACK(1400) * STEP_BACK(2100));
 DEVICE T finish(struct state s, JOB job)
 {
-    const int exponent = (int)(s.exponent < -4000 ? -4000 : LESSER(s.exponent, 4000));
     T out;
     EACH_PART(FINISH_PART)
     return out;
@@ -336,17 +338,3 @@ DEVICE T finish(struct state s, JOB job)
 #ifndef PRIMES
 #define prime(s, value) (s)
 #endif
-
-DEVICE GLOBAL struct state *partial(JOB job, i64 chunk, i64 output)
-{
-    return AT_ADDRESS(struct state, job->plan.partials) + chunk * job->plan.outputs + output;
-}
-
-/* Writes an output's result or, if other chunks have yet to join it, its state. */
-DEVICE void deliver(JOB job, i64 chunk, i64 output, struct state s)
-{
-    if (job->plan.chunks > 1)
-        *partial(job, chunk, output) = s;
-    else
-        AT_ADDRESS(STORED_RESULT, job->plan.result)[output] = STORE_RESULT(finish(s, job));
-}

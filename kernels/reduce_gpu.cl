@@ -21,7 +21,7 @@ DEVICE struct state state_down(struct state s, int distance, LOCAL u64 *room)
         struct state state;
     } moved = {{0}};
     moved.state = s;
-    lanes_down(moved.words, STATE_WORDS, distance, room);
+    lanes_shift(moved.words, STATE_WORDS, distance, room);
     return moved.state;
 }
 

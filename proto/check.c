@@ -6,6 +6,8 @@
 
 #include "proto/derive.h"
 #include "proto/overlap.h"
+#include "proto/procedure.h"
+#include "proto/script.h"
 
 static int argument_range(const struct argument *argument, enum type type)
 {
@@ -78,7 +80,7 @@ static enum type result_type(const struct op_info *op, enum type type)
 }
 
 /* Where no one integer type holds both sides, each is widened within its own kind. */
-static void widen_comparison(const struct call *call, enum type types[MAX_OPERANDS])
+static void widen_comparison(const struct call *call, enum type *types)
 {
     const struct argument *a = &call->arguments[0], *b = &call->arguments[1];
     if (type_is_inexact(own_type(a)) || type_is_inexact(own_type(b)))
@@ -143,19 +145,28 @@ static bool follows_order(const struct view *view, const int *order)
     return true;
 }
 
-/* The one rule for a result's layout. The result has its lengths, and the views its rank. */
-static void lay_out(const struct call *call, struct signature *out)
+void check_lay_out(struct view *result, const struct view *const *views, int count)
 {
     int order[MAX_RANK] = {0};
     bool common = false;
-    for (int i = 0; !common && out->result.rank > 1 && i < call->argument_count; i++) {
-        common = !call->arguments[i].is_scalar && steps_everywhere(&out->views[i]);
+    for (int i = 0; !common && result->rank > 1 && i < count; i++) {
+        common = steps_everywhere(views[i]);
         if (common)
-            view_order(&out->views[i], order);
+            view_order(views[i], order);
     }
-    for (int i = 0; common && i < call->argument_count; i++)
-        common = call->arguments[i].is_scalar || follows_order(&out->views[i], order);
-    view_pack(&out->result, common ? order : NULL);
+    for (int i = 0; common && i < count; i++)
+        common = follows_order(views[i], order);
+    view_pack(result, common ? order : NULL);
+}
+
+static void lay_out(const struct call *call, struct signature *out)
+{
+    const struct view *views[MAX_OPERANDS];
+    int count = 0;
+    for (int i = 0; i < call->argument_count; i++)
+        if (!call->arguments[i].is_scalar)
+            views[count++] = &out->views[i];
+    check_lay_out(&out->result, views, count);
 }
 
 static int check_elementwise(const struct op_info *op, const struct call *call,
@@ -210,7 +221,7 @@ static int check_reduction(const struct op_info *op, const struct call *call, st
 }
 
 /* NumPy stores a Python number only where its value survives, but for truncation. */
-static int check_storable(const struct argument *value, enum type type, struct error *err)
+int check_storable(const struct argument *value, enum type type, struct error *err)
 {
     const struct scalar *scalar = &value->scalar;
     if (scalar->type == TYPE_C128 && type != TYPE_BOOL && type_info[type].kind != KIND_COMPLEX)
@@ -273,12 +284,14 @@ static int check_copy(const struct call *call, struct signature *out, struct err
 static int check_known(const struct op_info *op, const struct call *call, struct signature *out,
                        struct error *err)
 {
-    if (call->argument_count != op->arity)
+    if (call->argument_count != op->arity && (op->arity || op->class != CLASS_PROCEDURE))
         return fail(err, ERR(VALUE), "takes %d operands, not %d", op->arity, call->argument_count);
-    for (int i = 0; i < op->arity; i++)
+    for (int i = 0; i < call->argument_count; i++)
         if (!call->arguments[i].is_scalar)
             view_copy(&out->views[i], &call->arguments[i].view);
 
+    if (op->class == CLASS_PROCEDURE)
+        return procedure_check(call, out, err);
     if (op->class == CLASS_ELEMENTWISE)
         return check_elementwise(op, call, out, err);
     if (call->code == OP(FULL) || call->code == OP(IOTA))
@@ -296,4 +309,12 @@ int check_call(const struct call *call, struct signature *out, struct error *err
     if (!op)
         return fail(err, ERR(VALUE), "unknown operation %d", call->code);
     return check_known(op, call, out, err);
+}
+
+const char *check_name(const struct call *call)
+{
+    const struct op_info *op = op_find(call->code);
+    if (call->script && script_is_name(call->script->name))
+        return call->script->name;
+    return op ? op->name : NULL;
 }

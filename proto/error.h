@@ -7,7 +7,7 @@
 
 struct error {
     int status;
-    char message[500];
+    char message[1000];
 };
 
 /* Fills err, cutting a long message short. */

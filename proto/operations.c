@@ -9,6 +9,8 @@
     [OP(NAME)] = {.name = #text, .class = CLASS_REDUCTION, .arity = (operands), __VA_ARGS__},
 #define ELEMENTWISE(NAME, text, operands, ...) \
     [OP(NAME)] = {.name = #text, .class = CLASS_ELEMENTWISE, .arity = (operands), __VA_ARGS__},
+#define PROCEDURE(NAME, text, operands) \
+    [OP(NAME)] = {.name = (text), .class = CLASS_PROCEDURE, .arity = (operands)},
 
 // clang-format off
 static const struct op_info table[] = {
@@ -28,6 +30,21 @@ static const struct op_info table[] = {
     REDUCTION(MEAN, mean, 1, .promotion = PROMOTE_DOUBLE)
     REDUCTION(VAR, var, 2, .promotion = PROMOTE_DOUBLE)
     REDUCTION(STD, std, 2, .promotion = PROMOTE_DOUBLE)
+    PROCEDURE(CUMULATIVE_SUM, "cumulative_sum", 0)
+    PROCEDURE(CUMULATIVE_PROD, "cumulative_prod", 0)
+    PROCEDURE(CUMULATIVE_MIN, "cumulative_min", 0)
+    PROCEDURE(CUMULATIVE_MAX, "cumulative_max", 0)
+    PROCEDURE(SCAN, "scan", 0)
+    PROCEDURE(SOLVE_TRIDIAGONAL, "solve_tridiagonal", 5)
+    PROCEDURE(KERNEL, "kernel", 0)
+    PROCEDURE(RAW_KERNEL, "kernel", 0)
+    PROCEDURE(SORT_ORDER, "sort", 2)
+    PROCEDURE(TAKE, "take", 3)
+    PROCEDURE(COO_KEYS, "coo_matrix", 3)
+    PROCEDURE(CSR_KEYS, "csr_matrix", 3)
+    PROCEDURE(CSR_STARTS, "tocsr", 2)
+    PROCEDURE(CSR_ADD, "toarray", 4)
+    PROCEDURE(CSR_PRODUCT, "sparse_matmul", 5)
 #include "proto/elementwise.def"
 };
 // clang-format on

@@ -5,9 +5,15 @@
 
 #define OP(NAME) STRIDE__OPCODE__##NAME
 
-enum { MAX_OPERANDS = 3 };
+#define SCAN_IS(NAME) STRIDE__SCAN_OPTION__##NAME
 
-enum op_class { CLASS_UNKNOWN, CLASS_SPECIAL, CLASS_ELEMENTWISE, CLASS_REDUCTION };
+enum {
+    MAX_OPERANDS = 3,   /* of any operation but a procedure */
+    MAX_ARGUMENTS = 32, /* of a procedure */
+    MAX_SCANNED = 4,    /* arrays in one scan */
+};
+
+enum op_class { CLASS_UNKNOWN, CLASS_SPECIAL, CLASS_ELEMENTWISE, CLASS_REDUCTION, CLASS_PROCEDURE };
 
 /* How the operands' common type becomes the type to compute in. */
 enum promotion {
@@ -30,7 +36,7 @@ enum { COST_DIVIDE = 3, COST_LIBRARY = 15 };
 struct op_info {
     const char *name;
     enum op_class class;
-    int arity;
+    int arity; /* 0 for a procedure that takes any number */
     enum promotion promotion;
     enum yields yields;
     int cost;

@@ -43,3 +43,14 @@ static inline int ceil_log2(int64_t value)
 {
     return value <= 1 ? 0 : 64 - __builtin_clzll((uint64_t)value - 1);
 }
+
+/* The nearest power of two, and at least 1. */
+static inline int64_t power_above(int64_t value)
+{
+    return INT64_C(1) << ceil_log2(value);
+}
+
+static inline int64_t power_below(int64_t value)
+{
+    return INT64_C(1) << ceil_log2(value / 2 + 1);
+}

@@ -5,7 +5,7 @@ SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-f
 # Arguments for the suite or the benchmark, such as ONLY='--filter fusion/*' or ONLY=sum.
 ONLY ?=
 
-REFERENCE := $(call objects,tests/support/number.c tests/support/reference.c)
+REFERENCE := $(call objects,tests/support/number.c tests/support/reference.c tests/support/cumulate.c)
 SUITE := $(call objects,tests/*.c tests/programs/*.c tests/support/*.c \
 	tests/cuda/compile.c daemon/backend/nvrtc.c)
 BENCH := $(call objects,tests/bench/*.c)

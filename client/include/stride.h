@@ -48,7 +48,8 @@ typedef enum {
     STRIDE_ERROR_DEVICE,     /* the device or its compiler is missing or has failed */
     STRIDE_ERROR_PROTOCOL,   /* the daemon and the library disagree */
     STRIDE_ERROR_CONNECTION, /* the daemon cannot be reached, or has gone */
-    STRIDE_ERROR_FILE
+    STRIDE_ERROR_FILE,
+    STRIDE_ERROR_COMPILE /* a kernel or an operator that the compiler refused */
 } stride_status;
 
 /* "float32", or NULL for an unknown type. */
@@ -331,6 +332,115 @@ stride_array stride_argmax(stride_array x, stride_list axes, bool keepdims);
 stride_array stride_var(stride_array x, stride_list axes, double correction, bool keepdims);
 stride_array stride_std(stride_array x, stride_list axes, double correction, bool keepdims);
 
+/* ---- Scans: docs/scans.md ---- */
+
+/* A member that is 0 is left out, and so are all if a call is given NULL. */
+typedef struct {
+    bool exclusive;       /* each element gets the result of those before it */
+    bool include_initial; /* the result is one longer, and starts with the initial value */
+    bool keep_type;       /* a sum or a product of integers does not widen to 64 bits */
+    stride_array flags;   /* the scan starts afresh where these are true, */
+    stride_array keys;    /* and where these change. Both broadcast to its shape. */
+} stride_scan_options;
+
+stride_array stride_cumulative_sum(stride_array x, int64_t axis,
+                                   const stride_scan_options *options);
+stride_array stride_cumulative_prod(stride_array x, int64_t axis,
+                                    const stride_scan_options *options);
+stride_array stride_cumulative_min(stride_array x, int64_t axis,
+                                   const stride_scan_options *options);
+stride_array stride_cumulative_max(stride_array x, int64_t axis,
+                                   const stride_scan_options *options);
+
+#define STRIDE_MAX_SCANNED 4
+
+typedef struct {
+    /* An expression of a, the result so far, and b, the next element. Over several arrays it is a
+     * list with one expression for each, of a0, a1, ... and b0, b1, ... */
+    const char *text;
+    bool associative; /* a promise: the operator is applied in any grouping, without proof */
+    stride_operand initial[STRIDE_MAX_SCANNED]; /* a scalar for each array, or none */
+} stride_operator;
+
+/* The left-to-right fold, at each element or only at the last. Each result has its array's type. */
+stride_array stride_scan(stride_array x, const stride_operator *op, int64_t axis,
+                         const stride_scan_options *options);
+stride_array stride_reduce(stride_array x, const stride_operator *op, int64_t axis, bool keepdims);
+/* The same over count arrays, which broadcast together. Each result is set, even on failure. */
+stride_status stride_scan_many(const stride_array *arrays, int count, const stride_operator *op,
+                               int64_t axis, const stride_scan_options *options,
+                               stride_array *results);
+stride_status stride_reduce_many(const stride_array *arrays, int count, const stride_operator *op,
+                                 int64_t axis, bool keepdims, stride_array *results);
+
+/* ---- Tridiagonal systems: docs/tridiagonal.md ---- */
+
+/* Solves a[i] x[i-1] + b[i] x[i] + c[i] x[i+1] = d[i] along the axis, with partial pivoting. The
+ * shapes are equal. The first of a and the last of c are ignored. */
+stride_array stride_solve_tridiagonal(stride_array a, stride_array b, stride_array c,
+                                      stride_array d, int64_t axis);
+
+/* ---- Sparse matrices: docs/sparse.md ---- */
+
+typedef enum { STRIDE_CSR, STRIDE_COO } stride_sparse_format;
+
+/* Three vectors, named as in SciPy, whose handles belong to a scope like any others. If the call
+ * that made the matrix failed, so have they. */
+typedef struct {
+    stride_sparse_format format;
+    int64_t rows, columns;
+    stride_array data;
+    union {
+        stride_array indices, row;
+    };
+    union {
+        stride_array indptr, col;
+    };
+} stride_sparse;
+
+/* These share the vectors' memory. The indices are checked whenever they are used. */
+stride_sparse stride_csr_matrix(stride_array data, stride_array indices, stride_array indptr,
+                                int64_t rows, int64_t columns);
+stride_sparse stride_coo_matrix(stride_array data, stride_array row, stride_array col, int64_t rows,
+                                int64_t columns);
+/* A call that changes the format waits for the number of entries. */
+stride_sparse stride_sparse_from_dense(stride_array x, stride_sparse_format format);
+stride_sparse stride_tocsr(stride_sparse m);
+stride_sparse stride_tocoo(stride_sparse m);
+/* In m's format. For CSR, this goes through COO. */
+stride_sparse stride_sparse_transpose(stride_sparse m);
+/* These two convert COO to CSR first. x is a vector or a matrix. */
+stride_array stride_toarray(stride_sparse m);
+stride_array stride_sparse_matmul(stride_sparse m, stride_array x);
+/* As stride_end_with and stride_free. */
+stride_sparse stride_end_with_sparse(stride_scope scope, stride_sparse m);
+void stride_sparse_free(stride_sparse m);
+
+/* ---- Kernels of your own: docs/kernels.md ---- */
+
+typedef struct {
+    const char *name;       /* for messages */
+    const char *parameters; /* such as "in a, out f32 x, i32 n" */
+    const char *body;
+    bool unchecked; /* a promise that every index is in bounds */
+} stride_kernel;
+
+/* Runs the body for each i from 0 to below `over`, with an operand for each parameter. If it fails,
+ * so does every read of the memory behind its outputs, until all of that is overwritten. */
+stride_status stride_run(const stride_kernel *kernel, int64_t over, const stride_operand *operands,
+                         int count);
+
+typedef struct {
+    const char *name;          /* of the kernel in the source */
+    const char *parameters;    /* as above, each with its type */
+    const char *cuda, *opencl; /* source; only the device's is needed */
+} stride_raw_kernel;
+
+/* Launches groups of threads, each in 1 to 3 dimensions. An array is a pointer to its elements in C
+ * order. Fails as stride_run does. */
+stride_status stride_run_raw(const stride_raw_kernel *kernel, stride_list groups,
+                             stride_list threads, const stride_operand *operands, int count);
+
 /* ---- Transfers: the host's side is in C order, and size counts bytes ---- */
 
 /* Waits for x. size may be more than x needs. On failure, out may be partly written. */
@@ -397,6 +507,22 @@ static inline stride_operand stride_from_c_complex_(double _Complex value)
 #define STRIDE_BINARY_(function, a, b) (function)(STRIDE_OPERAND(a), STRIDE_OPERAND(b))
 #define STRIDE_TERNARY_(function, a, b, c) \
     (function)(STRIDE_OPERAND(a), STRIDE_OPERAND(b), STRIDE_OPERAND(c))
+
+#if __STDC_VERSION__ >= 202311L
+/* The last two arguments of stride_run, from up to 32 arrays and numbers. */
+#define STRIDE_OPERANDS(...) \
+    STRIDE_COUNTED_(((const stride_operand[]){STRIDE_RESCAN_(STRIDE_EACH_(__VA_ARGS__))}))
+#define STRIDE_COUNTED_(list) list, (int)(sizeof(list) / sizeof(stride_operand))
+/* Each scan of the tokens expands one more operand. */
+#define STRIDE_EACH_(x, ...) STRIDE_OPERAND(x) __VA_OPT__(, STRIDE_NEXT_ STRIDE_LATER_(__VA_ARGS__))
+#define STRIDE_NEXT_() STRIDE_EACH_
+#define STRIDE_LATER_ ()
+#define STRIDE_RESCAN_(...) \
+    STRIDE_RESCAN2_(STRIDE_RESCAN2_(STRIDE_RESCAN2_(STRIDE_RESCAN2_(__VA_ARGS__))))
+#define STRIDE_RESCAN2_(...) STRIDE_RESCAN3_(STRIDE_RESCAN3_(STRIDE_RESCAN3_(__VA_ARGS__)))
+#define STRIDE_RESCAN3_(...) STRIDE_RESCAN4_(STRIDE_RESCAN4_(__VA_ARGS__))
+#define STRIDE_RESCAN4_(...) __VA_ARGS__
+#endif
 
 #define stride_full(session, type, shape, value) \
     stride_full(session, type, shape, STRIDE_OPERAND(value))

@@ -195,9 +195,14 @@ struct failure *array_find(stride_session *session, stride_array x, const char *
     return array->failure;
 }
 
+const struct array *array_get(stride_session *session, stride_array x)
+{
+    return session_death(session) ? NULL : lookup(session, x);
+}
+
 struct failure *array_failure(stride_session *session, stride_array x)
 {
-    const struct array *array = session_death(session) ? NULL : lookup(session, x);
+    const struct array *array = array_get(session, x);
     return array ? array->failure : NULL;
 }
 
@@ -218,27 +223,33 @@ stride_scope stride_begin(stride_session *session)
     return (stride_scope){make(session_of(session), 0, NULL, NULL)};
 }
 
-stride_array stride_end_with(stride_scope scope, stride_array result)
+void array_end_scope(stride_scope scope, const stride_array *kept, int count)
 {
     stride_session *session = session_of(scope.marker.session);
     if (session_death(session))
-        return result;
-    struct array *marker = lookup(session, scope.marker), *kept = lookup(session, result);
-    if (!marker) {
+        return;
+    struct array *marker = lookup(session, scope.marker);
+    if (!marker)
         session_raise(session, "end", &(struct error){ERR(HANDLE), "the scope has ended already"});
-        return result;
-    }
     for (struct array *array = marker, *next; array; array = next) {
+        bool stays = false;
         next = TAILQ_NEXT(array, link);
-        if (array != kept)
+        for (int i = 0; i < count; i++)
+            stays |= array == lookup(session, kept[i]);
+        if (!stays)
             destroy(session, array);
     }
+}
+
+stride_array stride_end_with(stride_scope scope, stride_array result)
+{
+    array_end_scope(scope, &result, 1);
     return result;
 }
 
 void stride_end(stride_scope scope)
 {
-    stride_end_with(scope, (stride_array){0});
+    array_end_scope(scope, NULL, 0);
 }
 
 stride_status stride_check(stride_array x)

@@ -19,6 +19,8 @@ void arrays_free(struct arrays *arrays);
  * session dead. */
 struct failure *array_find(stride_session *session, stride_array x, const char *name,
                            const struct array **out);
+/* NULL unless x is a live handle of the session. */
+const struct array *array_get(stride_session *session, stride_array x);
 /* The failure that x carries, if it is a live handle of the session that has one. */
 struct failure *array_failure(stride_session *session, stride_array x);
 /* Holds the base. */
@@ -30,6 +32,8 @@ stride_array array_refuse(stride_session *session, const char *name, struct erro
 /* Has the daemon mark what a refused write was meant for; target is NULL if that is unknown. */
 stride_status array_fail_write(stride_session *session, const struct array *target,
                                struct failure *failure);
+/* Frees what a scope owns, but for count handles. */
+void array_end_scope(stride_scope scope, const stride_array *kept, int count);
 
 /* Picks a handle for a base of count elements, which array_new must then be given. */
 struct failure *array_new_base(stride_session *session, const char *name, int64_t count,

@@ -16,18 +16,25 @@ static struct failure *earliest(stride_session *session, struct failure *failure
 
 /* Returns why the operation cannot run, or NULL. *first is the first operand, if it is known. */
 static struct failure *prepare(stride_session *session, const struct request *request,
-                               struct call *call, uint32_t *bases, struct signature *signature,
+                               struct call *call, struct signature *signature,
                                const struct array **first)
 {
     const struct op_info *op = op_find(request->code);
-    const char *name = request->name ? request->name : op->name;
+    int count = op->class == CLASS_PROCEDURE ? request->operand_count : op->arity;
     struct error err;
     call->code = request->code;
-    call->argument_count = op->arity;
+    call->argument_count = count;
+    call->outputs = request->outputs;
+    call->script = request->script;
+    const char *name = request->name ? request->name : check_name(call);
+    if (count < 0 || count > MAX_ARGUMENTS) {
+        error_set(&err, ERR(RANGE), "%d operands; the limit is %d", count, MAX_ARGUMENTS);
+        return session_raise(session, name, &err);
+    }
     call->type = (enum type)request->type;
     call->parameter_count = (size_t)request->parameter_count;
     call->parameters = request->parameters;
-    for (int i = 0; i < op->arity; i++) {
+    for (int i = 0; i < count; i++) {
         const stride_operand *operand = &request->operands[i];
         struct argument *argument = &call->arguments[i];
         argument->is_scalar = operand->is_scalar;
@@ -41,8 +48,8 @@ static struct failure *prepare(stride_session *session, const struct request *re
         if (!i)
             *first = array;
         if (failure)
-            return earliest(session, failure, operand + 1, op->arity - i - 1);
-        bases[i] = array->base;
+            return earliest(session, failure, operand + 1, count - i - 1);
+        argument->base = array->base;
         view_copy(&argument->view, &array->view);
     }
     return check_call(call, signature, &err) ? session_raise(session, name, &err) : NULL;
@@ -53,17 +60,28 @@ stride_array call_create(stride_session *session, const struct request *request)
     struct call call;
     struct signature signature;
     const struct array *first;
-    uint32_t bases[MAX_OPERANDS], result;
+    uint32_t result;
     session = session_of(session);
-    struct failure *failure = prepare(session, request, &call, bases, &signature, &first);
+    struct failure *failure = prepare(session, request, &call, &signature, &first);
     if (!failure)
         failure = array_new_base(session, op_find(call.code)->name, view_count(&signature.result),
                                  &result);
     if (failure)
         return array_failed(session, failure, 0);
-    outbox_call(session, &call, bases, result);
+    outbox_call(session, &call, result);
     derive_drop_axes(&signature.result, request->dropped);
     return array_new(session, result, &signature.result);
+}
+
+struct failure *call_procedure(stride_session *session, const struct request *request)
+{
+    struct call call;
+    struct signature signature;
+    const struct array *first;
+    struct failure *failure = prepare(session, request, &call, &signature, &first);
+    if (!failure)
+        outbox_call(session, &call, 0);
+    return failure;
 }
 
 stride_status(stride_assign)(stride_array target, stride_operand value)
@@ -74,13 +92,12 @@ stride_status(stride_assign)(stride_array target, stride_operand value)
     struct call call;
     struct signature signature;
     const struct array *first = NULL;
-    uint32_t bases[MAX_OPERANDS];
     struct failure *failure =
-        prepare(session, &(struct request){.code = OP(ASSIGN), .operands = operands}, &call, bases,
+        prepare(session, &(struct request){.code = OP(ASSIGN), .operands = operands}, &call,
                 &signature, &first);
     if (failure)
         return array_fail_write(session, first, failure);
-    outbox_call(session, &call, bases, 0);
+    outbox_call(session, &call, 0);
     return stride_state(session);
 }
 

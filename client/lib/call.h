@@ -4,7 +4,6 @@
 #include "lib/array.h"
 #include "proto/check.h"
 
-/* An operation that creates a base. */
 struct request {
     int code;
     const char *name; /* for messages, if not the operation's own */
@@ -13,6 +12,13 @@ struct request {
     int parameter_count;
     const int64_t *parameters;
     uint32_t dropped; /* a bit for each axis that the result's view leaves out */
+    /* Of a procedure. */
+    int operand_count;
+    uint32_t outputs;
+    const struct script *script;
 };
 
+/* Returns why it was refused, or NULL. The caller sees to the outputs of one that was. */
+struct failure *call_procedure(stride_session *session, const struct request *request);
+/* An operation that creates a base. */
 stride_array call_create(stride_session *session, const struct request *request);

@@ -7,19 +7,20 @@
 #include "proto/layout.h"
 
 enum {
-    /* Even the largest operations then fit in one message. */
+    /* Even the largest operations then fit in one message. One with a script goes alone. */
     MAX_OPERATIONS = 128,
     MAX_FREES = 1024,
-    /* Each operand has its own number in a set, so that one cannot evict another's layout. */
+    /* Each operand has its own number in a set, so that one cannot evict another's layout. The
+       later operands of a procedure have one number each. */
     LAYOUT_WAYS = 4,
     LAYOUT_SET_BITS = 8,
 };
 
 struct entry {
     Stride__Operation message;
-    uint64_t operands[3 * MAX_OPERANDS], scalars[2 * MAX_OPERANDS];
+    uint64_t operands[3 * MAX_ARGUMENTS], scalars[2 * MAX_ARGUMENTS];
     int64_t parameters[MAX_RANK];
-    Stride__Layout *layouts[MAX_OPERANDS];
+    Stride__Layout *layouts[MAX_ARGUMENTS];
 };
 
 struct known_layout {
@@ -33,7 +34,7 @@ struct outbox {
     struct entry entries[MAX_OPERATIONS];
     uint32_t frees[MAX_FREES];
     struct arena arena; /* for what few operations have */
-    struct known_layout layouts[LAYOUT_WAYS << LAYOUT_SET_BITS];
+    struct known_layout layouts[(LAYOUT_WAYS << LAYOUT_SET_BITS) + MAX_ARGUMENTS];
 };
 
 struct outbox *outbox_new(void)
@@ -96,7 +97,9 @@ static uint32_t layout_set(const struct view *view)
 static uint32_t layout_number(stride_session *session, struct entry *entry, const struct view *view,
                               int operand)
 {
-    uint32_t number = layout_set(view) * LAYOUT_WAYS + (uint32_t)operand;
+    uint32_t number =
+        (operand < LAYOUT_WAYS ? layout_set(view) : 1 << LAYOUT_SET_BITS) * LAYOUT_WAYS +
+        (uint32_t)operand;
     struct known_layout *known = &session->outbox->layouts[number];
     if (known->defined && known->view.type == view->type && known->view.rank == view->rank &&
         !memcmp(known->view.axes, view->axes, (size_t)view->rank * sizeof view->axes[0]))
@@ -119,19 +122,21 @@ static void add_operand(struct entry *entry, uint64_t handle, uint64_t offset, u
     entry->message.n_operands += 3;
 }
 
-void outbox_call(stride_session *session, const struct call *call,
-                 const uint32_t bases[MAX_OPERANDS], uint32_t result)
+void outbox_call(stride_session *session, const struct call *call, uint32_t result)
 {
+    if (call->script)
+        outbox_pack(session, false);
     struct entry *entry = add_entry(session, call->code);
     Stride__Operation *message = &entry->message;
     message->result = result;
+    message->outputs = call->outputs;
     message->type = (Stride__Type)call->type;
     for (; message->n_parameters < call->parameter_count; message->n_parameters++)
         entry->parameters[message->n_parameters] = call->parameters[message->n_parameters];
     for (int i = 0; i < call->argument_count; i++) {
         const struct argument *argument = &call->arguments[i];
         if (!argument->is_scalar) {
-            add_operand(entry, bases[i], (uint64_t)argument->view.offset,
+            add_operand(entry, argument->base, (uint64_t)argument->view.offset,
                         layout_number(session, entry, &argument->view, i));
             continue;
         }
@@ -139,6 +144,15 @@ void outbox_call(stride_session *session, const struct call *call,
         for (int word = 0; word <= (argument->scalar.type == TYPE_C128); word++)
             entry->scalars[message->n_scalars++] = argument->scalar.bits[word];
     }
+    if (!call->script)
+        return;
+    Stride__Script script = STRIDE__SCRIPT__INIT;
+    script.name = (char *)call->script->name;
+    script.text = (char *)call->script->text;
+    script.parameters = (char *)call->script->parameters;
+    message->script = &script;
+    outbox_pack(session, false);
+    message->script = NULL;
 }
 
 void outbox_fail(stride_session *session, uint32_t base, const struct error *error)

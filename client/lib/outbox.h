@@ -7,9 +7,7 @@
 struct outbox *outbox_new(void);
 void outbox_free(struct outbox *outbox);
 
-/* bases holds the handle of each array argument. */
-void outbox_call(stride_session *session, const struct call *call,
-                 const uint32_t bases[MAX_OPERANDS], uint32_t result);
+void outbox_call(stride_session *session, const struct call *call, uint32_t result);
 /* Marks a base for a write that was refused; if it is 0, fails the next read or sync. */
 void outbox_fail(stride_session *session, uint32_t base, const struct error *error);
 void outbox_release(stride_session *session, uint32_t base);

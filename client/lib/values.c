@@ -6,7 +6,7 @@
 #define SAME_TYPE(NAME, ...) \
     static_assert((int)STRIDE_##NAME == (int)TYPE_##NAME, "as in stride.proto");
 TYPES(SAME_TYPE)
-static_assert((int)STRIDE_ERROR_FILE == (int)ERR(FILE) && STRIDE_MAX_RANK == MAX_RANK,
+static_assert((int)STRIDE_ERROR_COMPILE == (int)ERR(COMPILE) && STRIDE_MAX_RANK == MAX_RANK,
               "as in proto/");
 
 const char *stride_type_name(stride_type type)

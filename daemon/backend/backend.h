@@ -39,9 +39,10 @@ struct backend {
     /* No work that uses it may be pending. */
     void (*release)(struct driver *driver, const struct memory *memory);
 
-    /* Any thread. */
-    int (*compile)(struct driver *driver, const char *source, int threads, struct kernel **out,
-                   struct error *err);
+    /* Any thread. entry is the name of a raw kernel, or NULL for one of ours with so many threads.
+     * Fails with ERR(COMPILE) if the compiler refuses the source. */
+    int (*compile)(struct driver *driver, const char *source, const char *entry, int threads,
+                   struct kernel **out, struct error *err);
     /* No launch of it may be pending. */
     void (*unload)(struct driver *driver, struct kernel *kernel);
 
@@ -56,5 +57,8 @@ struct backend {
     /* Waits for all work. A failure means that the device is lost. */
     int (*finish)(struct driver *driver, struct error *err);
 };
+
+#define RAW_MISCOUNTED "the source has %d parameters, and %d are declared"
+#define RAW_MISDECLARED "parameter %d has another kind or size in the source than is declared"
 
 extern const struct backend cuda_backend, opencl_backend;

@@ -6,10 +6,6 @@
 #include "backend/nvrtc.h"
 #include "proto/util.h"
 
-typedef int64_t i64;
-typedef uint64_t u64;
-#include "kernels/contract.h"
-
 enum { MAX_ARGUMENT_BYTES = 4096 };
 
 struct driver {
@@ -52,6 +48,8 @@ static int load_driver(struct error *err)
     if (missing)
         return fail(err, ERR(DEVICE), "libcuda.so.1 lacks %s. Install a newer NVIDIA driver",
                     missing);
+    CUDA_NEWER_FUNCTIONS(CUDA_RESOLVE)
+    (void)missing;
 
     CUresult code = api.cuInit(0);
     if (code == CUDA_STUB_LIBRARY)
@@ -80,7 +78,7 @@ static int choose_architecture(CUdevice device, int *out, struct error *err)
 static int describe(int ordinal, struct device_info *out, CUdevice *device, struct error *err)
 {
     size_t memory = 0;
-    out->gpu = true;
+    out->gpu = out->makes_progress = true;
     int rc = CALL(err, cuDeviceGet, device, ordinal);
     if (rc)
         return rc;
@@ -107,7 +105,7 @@ static int cuda_list(struct device_info *out, int capacity, struct error *proble
         int architecture;
         if (describe(i, &out[i], &device, &err) || !compiles ||
             choose_architecture(device, &architecture, &err))
-            (void)snprintf(out[i].problem, sizeof out[i].problem, "%s", err.message);
+            (void)snprintf(out[i].problem, sizeof out[i].problem, "%.499s", err.message);
     }
     return count;
 }
@@ -165,25 +163,64 @@ static void cuda_unload(struct driver *driver, struct kernel *kernel)
     free(kernel);
 }
 
-static int cuda_compile(struct driver *driver, const char *source, int threads, struct kernel **out,
-                        struct error *err)
+static int cuda_compile(struct driver *driver, const char *source, const char *entry, int threads,
+                        struct kernel **out, struct error *err)
 {
-    char *cubin;
-    int rc = nvrtc_compile(source, driver->architecture, &cubin, err);
+    struct cubin cubin;
+    if (entry && !api.cuFuncGetParamInfo)
+        return fail(err, ERR(DEVICE), "raw kernels need an NVIDIA driver for CUDA 12.4 or later");
+    int rc = nvrtc_compile(source, entry, driver->architecture, &cubin, err);
     if (rc)
         return rc;
     struct kernel *kernel = NEW(struct kernel);
     kernel->threads = (unsigned)threads;
     if (CALL(err, cuCtxSetCurrent, driver->context) ||
-        CALL(err, cuModuleLoadData, &kernel->module, cubin) ||
-        CALL(err, cuModuleGetFunction, &kernel->function, kernel->module, "run")) {
+        CALL(err, cuModuleLoadData, &kernel->module, cubin.image) ||
+        CALL(err, cuModuleGetFunction, &kernel->function, kernel->module, cubin.symbol)) {
         cuda_unload(driver, kernel);
         rc = err->status;
     } else {
         *out = kernel;
     }
-    free(cubin);
+    free(cubin.image);
     return rc;
+}
+
+/* Local memory is no parameter here, but the launch's dynamic shared memory. */
+static int launch_raw(struct driver *driver, CUfunction function, const struct launch *launch,
+                      struct error *err)
+{
+    const struct raw *raw = launch->raw;
+    void *arguments[MAX_ARGUMENTS];
+    size_t offset, size;
+    int count = 0, declared = 0;
+    unsigned shared = 0;
+    while (!api.cuFuncGetParamInfo(function, (size_t)count, &offset, &size))
+        count++;
+    for (int i = 0; i < raw->count; i++) {
+        if (raw->arguments[i].kind == RAW_LOCAL) {
+            shared += raw->arguments[i].size;
+            continue;
+        }
+        if (!api.cuFuncGetParamInfo(function, (size_t)declared, &offset, &size) &&
+            size != raw->arguments[i].size)
+            return fail(err, ERR(TYPE), RAW_MISDECLARED, i + 1);
+        arguments[declared++] = launch->table + (ptrdiff_t)RAW_WORDS * i;
+    }
+    if (count != declared)
+        return fail(err, ERR(TYPE), RAW_MISCOUNTED, count, declared);
+    if (shared && api.cuFuncSetAttribute(function, CUDA_MOST_SHARED, (int)shared))
+        return fail(err, ERR(RANGE), "%u bytes of local memory are over the device's limit",
+                    shared);
+    const uint32_t *groups = raw->groups, *threads = raw->threads;
+    CUresult code =
+        api.cuLaunchKernel(function, groups[0], groups[1], groups[2], threads[0], threads[1],
+                           threads[2], shared, driver->stream, arguments, NULL);
+    if (code == CUDA_INVALID_VALUE || code == CUDA_NEEDS_RESOURCES)
+        return fail(err, ERR(RANGE),
+                    "the device cannot run it in (%u, %u, %u) groups of (%u, %u, %u) threads",
+                    groups[0], groups[1], groups[2], threads[0], threads[1], threads[2]);
+    return check(code, "cuLaunchKernel", err);
 }
 
 /* The table is an argument, so it needs no copy of its own and is read through the constant cache.
@@ -193,6 +230,8 @@ static int cuda_launch(struct driver *driver, struct kernel *kernel, const struc
 {
     (void)memories;
     (void)count;
+    if (launch->raw)
+        return launch_raw(driver, kernel->function, launch, err);
     size_t record_size = (size_t)launch->record_words * sizeof(uint64_t);
     int capacity = (int)TABLE_CAPACITY(record_size), rc = 0;
     for (int first = 0; !rc && first < launch->record_count; first += capacity) {

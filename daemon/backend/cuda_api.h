@@ -6,7 +6,7 @@
 
 /* Unless NVIDIA's own headers came first. */
 #ifndef CUDA_VERSION
-typedef unsigned CUresult, CUdevice_attribute, CUmemorytype, nvrtcResult;
+typedef unsigned CUresult, CUdevice_attribute, CUfunction_attribute, CUmemorytype, nvrtcResult;
 typedef int CUdevice;
 typedef unsigned long long CUdeviceptr;
 typedef struct CUctx_st *CUcontext;
@@ -33,17 +33,21 @@ struct cuda_copy {
 };
 
 /* Our name, NVIDIA's, the value. */
-#define CUDA_CONSTANTS(X)                                           \
-    X(CUDA_OUT_OF_MEMORY, CUDA_ERROR_OUT_OF_MEMORY, 2)              \
-    X(CUDA_STUB_LIBRARY, CUDA_ERROR_STUB_LIBRARY, 34)               \
-    X(CUDA_NO_DEVICE, CUDA_ERROR_NO_DEVICE, 100)                    \
-    X(CUDA_UNITS, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 16)     \
-    X(CUDA_CACHE_SIZE, CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, 38)       \
-    X(CUDA_MAJOR, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75) \
-    X(CUDA_MINOR, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76) \
-    X(CUDA_ON_HOST, CU_MEMORYTYPE_HOST, 1)                          \
-    X(CUDA_ON_DEVICE, CU_MEMORYTYPE_DEVICE, 2)                      \
-    X(CUDA_NO_TIMING, CU_EVENT_DISABLE_TIMING, 2)                   \
+#define CUDA_CONSTANTS(X)                                                   \
+    X(CUDA_INVALID_VALUE, CUDA_ERROR_INVALID_VALUE, 1)                      \
+    X(CUDA_NEEDS_RESOURCES, CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES, 701)        \
+    X(CUDA_MOST_SHARED, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 8) \
+    X(NVRTC_REFUSED, NVRTC_ERROR_COMPILATION, 6)                            \
+    X(CUDA_OUT_OF_MEMORY, CUDA_ERROR_OUT_OF_MEMORY, 2)                      \
+    X(CUDA_STUB_LIBRARY, CUDA_ERROR_STUB_LIBRARY, 34)                       \
+    X(CUDA_NO_DEVICE, CUDA_ERROR_NO_DEVICE, 100)                            \
+    X(CUDA_UNITS, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 16)             \
+    X(CUDA_CACHE_SIZE, CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, 38)               \
+    X(CUDA_MAJOR, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75)         \
+    X(CUDA_MINOR, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76)         \
+    X(CUDA_ON_HOST, CU_MEMORYTYPE_HOST, 1)                                  \
+    X(CUDA_ON_DEVICE, CU_MEMORYTYPE_DEVICE, 2)                              \
+    X(CUDA_NO_TIMING, CU_EVENT_DISABLE_TIMING, 2)                           \
     X(CUDA_NON_BLOCKING, CU_STREAM_NON_BLOCKING, 1)
 
 #define CUDA_CONSTANT(ours, theirs, value) ours = (value),
@@ -78,9 +82,13 @@ enum { CUDA_CONSTANTS(CUDA_CONSTANT) };
     X(cuMemcpy2DAsync_v2, const CUDA_MEMCPY2D *, CUstream)                                    \
     X(cuModuleLoadData, CUmodule *, const void *)                                             \
     X(cuModuleGetFunction, CUfunction *, CUmodule, const char *)                              \
+    X(cuFuncSetAttribute, CUfunction, CUfunction_attribute, int)                              \
     X(cuModuleUnload, CUmodule)                                                               \
     X(cuLaunchKernel, CUfunction, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, \
       unsigned, CUstream, void **, void **)
+
+/* From CUDA 12.4 on. Only raw kernels need it. */
+#define CUDA_NEWER_FUNCTIONS(X) X(cuFuncGetParamInfo, CUfunction, size_t, size_t *, size_t *)
 
 #define NVRTC_FUNCTIONS(X)                                                                    \
     X(nvrtcVersion, int *, int *)                                                             \
@@ -89,6 +97,8 @@ enum { CUDA_CONSTANTS(CUDA_CONSTANT) };
     X(nvrtcCreateProgram, nvrtcProgram *, const char *, const char *, int,                    \
       const char *const *, const char *const *)                                               \
     X(nvrtcDestroyProgram, nvrtcProgram *)                                                    \
+    X(nvrtcAddNameExpression, nvrtcProgram, const char *)                                     \
+    X(nvrtcGetLoweredName, nvrtcProgram, const char *, const char **)                         \
     X(nvrtcCompileProgram, nvrtcProgram, int, const char *const *)                            \
     X(nvrtcGetProgramLogSize, nvrtcProgram, size_t *)                                         \
     X(nvrtcGetProgramLog, nvrtcProgram, char *)                                               \
@@ -103,6 +113,7 @@ enum { CUDA_CONSTANTS(CUDA_CONSTANT) };
 
 struct cuda_api {
     CUDA_FUNCTIONS(CUDA_POINTER)
+    CUDA_NEWER_FUNCTIONS(CUDA_POINTER)
 };
 
 struct nvrtc_api {

@@ -31,7 +31,7 @@ void devices_find(struct devices *devices, uint64_t memory_limit)
         if (count)
             continue;
         (void)snprintf(found->id, sizeof found->id, "%s", backend->name);
-        (void)snprintf(found->problem, sizeof found->problem, "%s", problem.message);
+        (void)snprintf(found->problem, sizeof found->problem, "%.499s", problem.message);
         devices->list[devices->count++] = (struct device){backend, 0, *found};
     }
 }

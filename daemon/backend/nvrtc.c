@@ -71,12 +71,15 @@ static int compile_error(nvrtcProgram program, nvrtcResult code, struct error *e
     api.nvrtcGetProgramLogSize(program, &size);
     char *log = must(calloc(size + 1, 1));
     api.nvrtcGetProgramLog(program, log);
-    error_set(err, ERR(DEVICE), "NVRTC refused a kernel with error %u: %s", code, log);
+    int rc = code == NVRTC_REFUSED
+                 ? fail(err, ERR(COMPILE), "NVRTC refused it:\n%s", log)
+                 : fail(err, ERR(DEVICE), "NVRTC failed with error %u: %s", code, log);
     free(log);
-    return ERR(DEVICE);
+    return rc;
 }
 
-int nvrtc_compile(const char *source, int architecture, char **cubin, struct error *err)
+int nvrtc_compile(const char *source, const char *entry, int architecture, struct cubin *out,
+                  struct error *err)
 {
     char target[40];
     (void)snprintf(target, sizeof target, "--gpu-architecture=sm_%d", architecture);
@@ -87,17 +90,22 @@ int nvrtc_compile(const char *source, int architecture, char **cubin, struct err
         return fail(err, ERR(DEVICE), "nvrtcCreateProgram failed with error %u", code);
 
     size_t size = 0;
-    code = api.nvrtcCompileProgram(program, COUNT_OF(options), options);
+    const char *symbol = "run";
+    if (entry)
+        code = api.nvrtcAddNameExpression(program, entry);
+    if (!code)
+        code = api.nvrtcCompileProgram(program, COUNT_OF(options), options);
+    if (!code && entry)
+        code = api.nvrtcGetLoweredName(program, entry, &symbol);
     if (!code)
         code = api.nvrtcGetCUBINSize(program, &size);
-    char *image = must(malloc(size + 1));
+    out->image = must(malloc(size + strlen(symbol) + 1));
+    out->symbol = memcpy(out->image + size, symbol, strlen(symbol) + 1);
     if (!code)
-        code = api.nvrtcGetCUBIN(program, image);
+        code = api.nvrtcGetCUBIN(program, out->image);
     int rc = code ? compile_error(program, code, err) : 0;
     api.nvrtcDestroyProgram(&program);
     if (rc)
-        free(image);
-    else
-        *cubin = image;
+        free(out->image);
     return rc;
 }

@@ -8,5 +8,13 @@
 int nvrtc_load(int newest_major, struct error *err);
 /* The newest architecture that NVRTC knows and that runs on this one; 90 stands for sm_90. */
 int nvrtc_choose_architecture(int device, int *out, struct error *err);
-/* Any thread. The caller frees *cubin. */
-int nvrtc_compile(const char *source, int architecture, char **cubin, struct error *err);
+
+struct cubin {
+    char *image;
+    const char *symbol; /* of the kernel; it lives as long as the image */
+};
+
+/* Any thread. entry is a raw kernel's name in C++, or NULL. On success the caller frees the image.
+ */
+int nvrtc_compile(const char *source, const char *entry, int architecture, struct cubin *out,
+                  struct error *err);

@@ -7,6 +7,8 @@
 
 enum { MAX_PLATFORMS = 16, MAX_OPENCL_DEVICES = 32, ALIGNMENT = 128, HUGE_PAGE = 2 << 20 };
 
+#define OPTIONS "-cl-fp32-correctly-rounded-divide-sqrt -w"
+
 struct driver {
     cl_device_id device;
     cl_context context;
@@ -98,6 +100,7 @@ static int opencl_list(struct device_info *out, int capacity, struct error *prob
         (void)snprintf(out[i].name, sizeof out[i].name, "%.127s", name);
         out[i].units = (int)units;
         out[i].gpu = !(type_of(devices[i]) & CL_DEVICE_TYPE_CPU);
+        out[i].makes_progress = !out[i].gpu;
         const char *lack = find_lack(devices[i]);
         if (lack)
             (void)snprintf(out[i].problem, sizeof out[i].problem,
@@ -190,12 +193,12 @@ static int build_error(const struct driver *driver, cl_program program, struct e
     clGetProgramBuildInfo(program, driver->device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
     char *log = must(calloc(size + 1, 1));
     clGetProgramBuildInfo(program, driver->device, CL_PROGRAM_BUILD_LOG, size, log, NULL);
-    error_set(err, ERR(DEVICE), "the OpenCL compiler refused a kernel: %s", log);
+    error_set(err, ERR(COMPILE), "the OpenCL compiler refused it:\n%s", log);
     free(log);
-    return ERR(DEVICE);
+    return ERR(COMPILE);
 }
 
-static int opencl_compile(struct driver *driver, const char *source, int threads,
+static int opencl_compile(struct driver *driver, const char *source, const char *entry, int threads,
                           struct kernel **out, struct error *err)
 {
     struct kernel *kernel = NEW(struct kernel);
@@ -204,13 +207,15 @@ static int opencl_compile(struct driver *driver, const char *source, int threads
     kernel->program = clCreateProgramWithSource(driver->context, 1, &source, NULL, &code);
     if (code == CL_SUCCESS)
         code = clBuildProgram(kernel->program, 1, &driver->device,
-                              "-cl-fp32-correctly-rounded-divide-sqrt -w", NULL, NULL);
+                              entry ? OPTIONS " -cl-kernel-arg-info" : OPTIONS, NULL, NULL);
     if (code == CL_SUCCESS)
-        kernel->kernel = clCreateKernel(kernel->program, "run", &code);
+        kernel->kernel = clCreateKernel(kernel->program, entry ? entry : "run", &code);
     int rc = code == CL_BUILD_PROGRAM_FAILURE ? build_error(driver, kernel->program, err)
-                                              : check(code, "building a kernel", err);
+             : code == CL_INVALID_KERNEL_NAME
+                 ? fail(err, ERR(COMPILE), "the source has no kernel of this name")
+                 : check(code, "building a kernel", err);
     /* PoCL generates machine code at the first launch, which would hold up the device's queue. */
-    if (!rc)
+    if (!rc && !entry)
         rc = enqueue(driver->warm_up, kernel, NULL, -1, 1, err);
     if (!rc)
         rc = CALL(err, clFinish, driver->warm_up);
@@ -221,9 +226,64 @@ static int opencl_compile(struct driver *driver, const char *source, int threads
     return rc;
 }
 
+static int set_raw_argument(cl_kernel kernel, cl_uint i, struct raw_argument given,
+                            const uint64_t *words, struct error *err)
+{
+    cl_kernel_arg_address_qualifier space = 0;
+    int rc = CALL(err, clGetKernelArgInfo, kernel, i, CL_KERNEL_ARG_ADDRESS_QUALIFIER, sizeof space,
+                  &space, NULL);
+    if (rc)
+        return rc;
+    bool fits = given.kind == (space == CL_KERNEL_ARG_ADDRESS_PRIVATE ? RAW_VALUE
+                               : space == CL_KERNEL_ARG_ADDRESS_LOCAL ? RAW_LOCAL
+                                                                      : RAW_ADDRESS);
+    if (fits && given.kind == RAW_ADDRESS)
+        return CALL(err, clSetKernelArgSVMPointer, kernel, i, pointer(*words));
+    if (fits &&
+        clSetKernelArg(kernel, i, given.size, given.kind == RAW_VALUE ? words : NULL) == CL_SUCCESS)
+        return 0;
+    return fail(err, ERR(TYPE), RAW_MISDECLARED, (int)i + 1);
+}
+
+static int launch_raw(struct driver *driver, cl_kernel kernel, const struct launch *launch,
+                      struct error *err)
+{
+    const struct raw *raw = launch->raw;
+    cl_uint count = 0;
+    cl_ulong local = 0, most_local = 0;
+    size_t sizes[3], threads[3];
+    int rc = CALL(err, clGetKernelInfo, kernel, CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL);
+    if (!rc && count != (cl_uint)raw->count)
+        return fail(err, ERR(TYPE), RAW_MISCOUNTED, (int)count, raw->count);
+    for (cl_uint i = 0; !rc && i < count; i++)
+        rc = set_raw_argument(kernel, i, raw->arguments[i], launch->table + (size_t)RAW_WORDS * i,
+                              err);
+    if (rc || CALL(err, clGetKernelWorkGroupInfo, kernel, driver->device, CL_KERNEL_LOCAL_MEM_SIZE,
+                   sizeof local, &local, NULL))
+        return err->status;
+    /* PoCL aborts instead of refusing. */
+    QUERY(driver->device, CL_DEVICE_LOCAL_MEM_SIZE, most_local);
+    if (local > most_local)
+        return fail(err, ERR(RANGE), "%lu bytes of local memory are over the device's %lu", local,
+                    most_local);
+    for (int k = 0; k < 3; k++) {
+        threads[k] = raw->threads[k];
+        sizes[k] = threads[k] * raw->groups[k];
+    }
+    cl_int code =
+        clEnqueueNDRangeKernel(driver->queue, kernel, 3, NULL, sizes, threads, 0, NULL, NULL);
+    if (code == CL_INVALID_WORK_GROUP_SIZE || code == CL_INVALID_WORK_ITEM_SIZE)
+        return fail(err, ERR(RANGE),
+                    "the device cannot run it in groups of (%zu, %zu, %zu) threads", threads[0],
+                    threads[1], threads[2]);
+    return check(code, "clEnqueueNDRangeKernel", err);
+}
+
 static int opencl_launch(struct driver *driver, struct kernel *kernel, const struct launch *launch,
                          const struct memory *const *memories, int count, struct error *err)
 {
+    if (launch->raw)
+        return launch_raw(driver, kernel->kernel, launch, err);
     void *pointers[MAX_USES];
     for (int i = 0; i < count; i++)
         pointers[i] = pointer(memories[i]->address);

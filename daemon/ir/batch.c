@@ -70,8 +70,51 @@ struct buffer *batch_add_scratch(struct batch *batch, enum type type, int64_t co
     return buffer;
 }
 
+int batch_add_check(struct batch *batch, struct step *step,
+                    int (*explain)(void *context, const int64_t *status, struct error *err),
+                    void *context, int64_t *offset)
+{
+    if (!batch->statuses)
+        batch->statuses = batch_add_scratch(batch, TYPE_I64, 0);
+    *offset = (int64_t)buffer_bytes(batch->statuses);
+    step->check = (struct check){explain, context, (int)(batch->statuses->count / STATUS_WORDS)};
+    batch->statuses->count += STATUS_WORDS;
+    return step_add_use(step, batch->statuses, USE_READ, false);
+}
+
+const char *batch_keep_text(struct batch *batch, const char *text)
+{
+    size_t size = strlen(text) + 1;
+    return memcpy(ARENA_ARRAY(&batch->arena, char, size), text, size);
+}
+
+char *batch_add_note(struct batch *batch, size_t size)
+{
+    struct note *note = must(arena_alloc(&batch->arena, sizeof *note + size));
+    note->next = NULL;
+    *note->text = 0;
+    *(batch->last_note ? &batch->last_note->next : &batch->notes) = note;
+    batch->last_note = note;
+    return note->text;
+}
+
+/* One pair of copies serves all the checks, since a copy to the host can stall a GPU's queue. */
+static void add_status_copies(struct batch *batch)
+{
+    size_t size = buffer_bytes(batch->statuses);
+    void *host = memset(ARENA_ARRAY(&batch->arena, char, size), 0, size);
+    struct step *first = batch->steps, *last = batch->last_step;
+    batch->last_step = NULL;
+    struct step *clear = batch_add_copy(batch, STEP_COPY_IN, "check", batch->statuses, host, size);
+    clear->next = first;
+    batch->last_step = last;
+    batch_add_copy(batch, STEP_FETCH, "check", batch->statuses, host, size)->prepared_by = clear;
+}
+
 void batch_seal(struct batch *batch)
 {
+    if (batch->statuses)
+        add_status_copies(batch);
     for (struct freed *freed = batch->freed; freed; freed = freed->next)
         freed->buffer->last_use = NULL;
     for (struct step *step = batch->steps; step; step = step->next)

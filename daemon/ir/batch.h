@@ -5,6 +5,11 @@
 #include <sys/queue.h>
 
 #include "ir/buffer.h"
+#include "proto/operations.h"
+
+typedef int64_t i64;
+typedef uint64_t u64;
+#include "kernels/contract.h"
 
 enum { MAX_USES = 128 };
 /* A bit for each of a step's uses. */
@@ -36,7 +41,9 @@ struct recipe {
     size_t size;
     /* Any thread. The caller frees the text. */
     char *(*render)(const void *bytes);
-    int threads; /* in a group */
+    /* In a group. If 0, the source is a user's raw one, and the bytes start with its kernel's name.
+     */
+    int threads;
 };
 
 /* Adds the address of a use to a word of the table. */
@@ -44,9 +51,21 @@ struct patch {
     int word, use;
 };
 
+/* How to launch a raw kernel. The table has RAW_WORDS for the value of each argument. */
+enum { RAW_WORDS = 2 };
+struct raw {
+    uint32_t groups[3], threads[3];
+    int count;
+    struct raw_argument {
+        enum { RAW_VALUE, RAW_ADDRESS, RAW_LOCAL } kind;
+        uint32_t size; /* of the value, or of the local memory */
+    } arguments[MAX_ARGUMENTS];
+};
+
 /* Word 0 of a record counts the groups up to and including its job's. */
 struct launch {
     struct recipe recipe;
+    const struct raw *raw;   /* or NULL */
     struct program *program; /* queue thread; held */
     uint64_t *table;
     int record_words, record_count, patch_count;
@@ -64,9 +83,17 @@ enum step_kind {
     STEP_LAUNCH,
     STEP_COPY_IN,  /* use 0 is written */
     STEP_COPY_OUT, /* use 0 is read, unless the copy is empty; its mark is the batch's failure */
-    STEP_CHECK,    /* copies out use 0, an i64; unless it is 0, marks use 1 */
+    STEP_FETCH,    /* copies out use 0, for the queue itself */
     STEP_FAIL,     /* marks use 0, if there is one; otherwise fails the next read or sync */
     STEP_SYNC,     /* the oldest failure that nobody has read is the batch's */
+};
+
+/* A launch that has a status: STATUS_WORDS on the device, which start as zeros. */
+struct check {
+    /* Queue thread, if the first word is no longer 0. A status other than 0 fails the step. */
+    int (*explain)(void *context, const int64_t *status, struct error *err);
+    void *context;
+    int number; /* among the batch's */
 };
 
 struct step {
@@ -75,10 +102,11 @@ struct step {
     const char *name; /* of the operation, for messages */
     int use_count;
     struct use *uses;
-    struct failure *failure; /* held; the queue sets it if the step cannot run */
+    struct failure *failure;        /* held; the queue sets it if the step cannot run */
+    const struct step *prepared_by; /* NULL, or a step without which this one must not run */
     struct launch launch;
+    struct check check;
     struct copy copy;
-    const char *complaint; /* STEP_CHECK: the message, which the value follows */
 };
 
 /* As in stride.proto. */
@@ -95,7 +123,8 @@ struct freed {
 
 enum answer { ANSWER_NONE, ANSWER_WELCOME, ANSWER_DATA, ANSWER_COUNTERS };
 
-/* A line for a client that asked for explanations. */
+/* A line for a client that asked for explanations. One that is empty is not sent. */
+enum { NOTE_SIZE = 600 };
 struct note {
     struct note *next;
     char text[];
@@ -109,6 +138,7 @@ struct batch {
     struct arena arena;
     struct step *steps, *last_step;
     struct freed *freed;
+    struct buffer *statuses; /* of all its checks; cleared by the first step, fetched by the last */
     void *owner;
     enum answer answer;
     void *payload; /* of the answer, in the arena */
@@ -152,5 +182,13 @@ struct step *batch_add_copy(struct batch *batch, enum step_kind kind, const char
 void batch_free_buffer(struct batch *batch, struct buffer *buffer);
 /* A buffer for the batch's own use. Its memory is free after the last step that uses it. */
 struct buffer *batch_add_scratch(struct batch *batch, enum type type, int64_t count);
+/* Gives a launch a status, and returns the use that holds it, at byte *offset. */
+int batch_add_check(struct batch *batch, struct step *step,
+                    int (*explain)(void *context, const int64_t *status, struct error *err),
+                    void *context, int64_t *offset);
+/* A copy that lasts as long as the batch. */
+const char *batch_keep_text(struct batch *batch, const char *text);
+/* Appends an empty note, and returns its room of `size` bytes. */
+char *batch_add_note(struct batch *batch, size_t size);
 /* Call once, after the last step is added. */
 void batch_seal(struct batch *batch);

@@ -2,10 +2,22 @@
 #pragma once
 
 #include "ir/buffer.h"
-#include "proto/operations.h"
+#include "proto/procedure.h"
 
 /* Rows of the table in ops/family.c. */
-enum family_id { FAMILY_MAP, FAMILY_CHECKED_MAP, FAMILY_REDUCE, FAMILY_FAIL };
+enum family_id {
+    FAMILY_MAP,
+    FAMILY_CHECKED_MAP,
+    FAMILY_REDUCE,
+    FAMILY_FAIL,
+    /* Procedures. */
+    FAMILY_SCAN,
+    FAMILY_TRIDIAGONAL,
+    /* Those that index their operands themselves. */
+    FAMILY_KERNEL,
+    FAMILY_SORT,
+    FAMILY_SPARSE,
+};
 
 enum source_kind {
     SOURCE_ARRAY,
@@ -21,7 +33,25 @@ struct source {
     struct view view; /* of the instruction's shape; a scalar has only the type */
 };
 
-/* No view here is empty, and the target is either identical to a source or disjoint from it. */
+/* The operands of an instruction that writes some of them. What it writes overlaps no other
+ * operand. An empty view has no buffer. */
+struct procedure {
+    size_t size; /* of this, with the script's text behind it */
+    int count;
+    uint32_t outputs;    /* a bit for each operand */
+    bool keeps_elements; /* it may read its outputs, and leave some of their elements as they are */
+    int64_t parameters[MAX_PROCEDURE_PARAMETERS];
+    struct script script;
+    struct source operands[];
+};
+
+static inline bool procedure_writes(const struct procedure *procedure, int operand)
+{
+    return procedure->outputs >> operand & 1;
+}
+
+/* No view here is empty, and the target is either identical to a source or disjoint from it. A
+ * procedure has no target and no sources, and its view gives only the shape that it runs over. */
 struct instruction {
     enum family_id family;
     int code; /* ASTYPE for every kind of copy */
@@ -31,7 +61,8 @@ struct instruction {
     uint32_t reduced; /* a bit for each axis */
     int source_count;
     struct buffer *target;
-    struct failure *failure; /* FAMILY_FAIL; held */
+    struct failure *failure;     /* FAMILY_FAIL; held */
+    struct procedure *procedure; /* owned */
     double correction;
     struct view view; /* of the target */
     struct source sources[MAX_OPERANDS];

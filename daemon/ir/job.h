@@ -5,6 +5,7 @@
 
 /* Limits of a job. They keep compile times short and a record within CUDA's 4 KiB of arguments. */
 enum { MAX_TERMS = 900, MAX_LOADS = 110, MAX_OUTPUTS = 12, MAX_WALKS = 48, MAX_RECORD_WORDS = 500 };
+enum { MAX_INPUTS = 3 * MAX_SCANNED + 1 };
 
 /* How an operand is traversed. On a wrapped axis the hull is longer than the job's space, or as
  * long, and index i of the space is index (i + shift) mod length of the hull. */
@@ -32,7 +33,8 @@ enum term_kind {
     TERM_INDEX,
     TERM_SCALAR,
     TERM_APPLY,
-    TERM_SAME, /* the value of arguments[0]; if access.buffer is set, its mark counts too */
+    TERM_TARGET, /* no value: where a procedure writes */
+    TERM_SAME,   /* the value of arguments[0]; if access.buffer is set, its mark counts too */
 };
 
 struct term {
@@ -62,7 +64,8 @@ struct job {
     int position;                   /* of the root in its window, which is where the job runs */
     int output_count;
     struct output outputs[MAX_OUTPUTS];
-    struct term *inputs[MAX_OPERANDS]; /* the root's sources */
+    /* The root's sources; or in order, the operands of a procedure that fuses. */
+    struct term *inputs[MAX_INPUTS];
     struct walk *walks;
     int term_count, load_count, walk_count, record_words;
     int instruction_count, stored_temporaries;

@@ -6,6 +6,7 @@
 #include "ops/evaluate.h"
 
 #include "ops/functions.h"
+#include "ops/render.h"
 #include "proto/util.h"
 
 struct placing {
@@ -64,25 +65,6 @@ static void place_nodes(struct writer *writer)
             }
 }
 
-static void write_scalar(FILE *out, enum type type, int word)
-{
-    if (type == TYPE_C128)
-        (void)fprintf(out, "make_c128(bits_to_f64(job->word[%d]), bits_to_f64(job->word[%d]))",
-                      word, word + 1);
-    else if (type == TYPE_C64)
-        (void)fprintf(
-            out,
-            "make_c64(bits_to_f32((u32)job->word[%d]), bits_to_f32((u32)(job->word[%d] >> 32)))",
-            word, word);
-    else if (type == TYPE_F64)
-        (void)fprintf(out, "bits_to_f64(job->word[%d])", word);
-    else if (type == TYPE_F32)
-        (void)fprintf(out, "bits_to_f32((u32)job->word[%d])", word);
-    else
-        (void)fprintf(out, "load_%s((stored_%s)job->word[%d])", type_info[type].code,
-                      type_info[type].code, word);
-}
-
 static void write_fetch(const struct writer *writer, int n)
 {
     const struct formula *formula = writer->formula;
@@ -102,7 +84,7 @@ static void write_declarations(const struct writer *writer, int n)
     FILE *out = writer->out;
     if (node->kind == NODE_SCALAR) {
         (void)fprintf(out, "    const %s v%d = ", type, n);
-        write_scalar(out, node->type, writer->formula->operand_count + node->slot);
+        render_scalar(out, node->type, "job", writer->formula->operand_count + node->slot);
         (void)fputs(";\n", out);
     } else if (node->kind == NODE_INDEX) {
         (void)fprintf(out, "    const i64 p%d = (i64)job->word[%d];\n", n, node->slot);
@@ -172,7 +154,9 @@ static void write_node(const struct writer *writer, int n, int loop)
                       node->argument_count > 1 ? "        EMIT(l, v%d, v%d);\n"
                                                : "        EMIT(l, v%d, COUNTED(l));\n",
                       value, node->arguments[1]);
-    } else if (writer->places[n].kept || !is_repeated(writer, n)) {
+    } else if (node->kind == NODE_GIVE) {
+        (void)fprintf(out, "        GIVE(l, x%d, v%d);\n", node->code, value);
+    } else if (node->kind < NODE_STORE && (writer->places[n].kept || !is_repeated(writer, n))) {
         declare(writer, n, loop);
         if (writer->places[n].kept)
             (void)fprintf(out, "        kept%d[l] = v%d;\n", n, n);

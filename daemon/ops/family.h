@@ -8,7 +8,7 @@
 /* Where steps go, and the device that they are for. */
 struct lowering {
     struct batch *batch;
-    bool gpu_shape;
+    bool gpu_shape, explain;
     const struct device_info *device;
 };
 
@@ -16,6 +16,7 @@ struct family {
     bool elementwise;   /* the root's result is an ordinary output */
     bool inlines;       /* other jobs may compute its instructions */
     bool takes_outputs; /* its jobs may store other instructions' results on the way */
+    bool fuses_inputs;  /* a procedure whose operands all have the shape that it runs over */
     bool can_fail;      /* so it runs even if nothing reads its result */
     /* Whether a job may write this instruction to new memory, to read the old freely. NULL if
      * never. */
@@ -24,6 +25,7 @@ struct family {
     void (*lower)(struct job *job, const struct lowering *lowering);
 };
 
-extern const struct family map_family, checked_map_family, reduce_family;
+extern const struct family map_family, checked_map_family, reduce_family, scan_family,
+    tridiagonal_family, kernel_family, sort_family, sparse_family;
 
 const struct family *family_of(const struct instruction *instruction);

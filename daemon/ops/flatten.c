@@ -54,6 +54,8 @@ static int flatten_new(struct flat *flat, struct term *term)
     switch (term->kind) {
     case TERM_SAME:
         return flatten_same(flat, term);
+    case TERM_TARGET:
+        unreachable();
     case TERM_LOAD: {
         int use = input_use(flat->step, term->access.buffer, USE_READ);
         node.kind = NODE_LOAD;
@@ -89,31 +91,36 @@ int flatten_term(struct flat *flat, struct term *term)
     return term->number;
 }
 
+struct node *flatten_write(struct flat *flat, enum node_kind kind, const struct access *access,
+                           const struct view *view, use_set sources)
+{
+    int use = step_add_use(flat->step, access->buffer, USE_WRITE,
+                           buffer_is_covered(access->buffer, view));
+    flat->step->uses[use].sources = sources;
+    struct node node = {.kind = (uint8_t)kind,
+                        .type = (uint8_t)access->buffer->type,
+                        .slot = add_operand(flat, access, use)};
+    return &flat->formula.nodes[add_node(flat, &node, 0)];
+}
+
 void flatten_outputs(struct flat *flat, const struct job *job)
 {
     for (int i = job->output_count - 1; i >= 0; i--)
         flatten_term(flat, job->outputs[i].value);
-    for (int i = 0; i < job->output_count; i++) {
-        const struct output *output = &job->outputs[i];
-        struct buffer *target = output->access.buffer;
+    for (const struct output *output = job->outputs; output < job->outputs + job->output_count;
+         output++) {
         int value = output->value->number;
-        int use = step_add_use(flat->step, target, USE_WRITE,
-                               buffer_is_covered(target, &output->instruction->view));
-        flat->step->uses[use].sources = flat->sources[value];
-        struct node store = {.kind = NODE_STORE,
-                             .type = (uint8_t)target->type,
-                             .argument_count = 1,
-                             .arguments = {(uint16_t)value},
-                             .slot = add_operand(flat, &output->access, use)};
-        add_node(flat, &store, 0);
+        struct node *store = flatten_write(flat, NODE_STORE, &output->access,
+                                           &output->instruction->view, flat->sources[value]);
+        store->arguments[store->argument_count++] = (uint16_t)value;
     }
 }
 
-void flatten_statement(struct flat *flat, enum node_kind kind, int first, int second)
+struct node *flatten_statement(struct flat *flat, enum node_kind kind, int first, int second)
 {
     struct node node = {.kind = (uint8_t)kind,
                         .type = flat->formula.nodes[first].type,
                         .argument_count = second < 0 ? 1 : 2,
                         .arguments = {(uint16_t)first, (uint16_t)(second < 0 ? 0 : second)}};
-    add_node(flat, &node, 0);
+    return &flat->formula.nodes[add_node(flat, &node, 0)];
 }

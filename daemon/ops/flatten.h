@@ -26,4 +26,8 @@ int flatten_term(struct flat *flat, struct term *term);
  * this, only statements may be added. */
 void flatten_outputs(struct flat *flat, const struct job *job);
 /* second is -1 if there is none. */
-void flatten_statement(struct flat *flat, enum node_kind kind, int first, int second);
+struct node *flatten_statement(struct flat *flat, enum node_kind kind, int first, int second);
+/* A statement without arguments that writes a view. sources are the uses whose marks spread to it.
+ */
+struct node *flatten_write(struct flat *flat, enum node_kind kind, const struct access *access,
+                           const struct view *view, use_set sources);

@@ -2,11 +2,8 @@
  * are the program's recipe, so they hold no sizes, addresses, scalars or padding. */
 #pragma once
 
+#include "ir/batch.h"
 #include "ir/job.h"
-
-typedef int64_t i64;
-typedef uint64_t u64;
-#include "kernels/contract.h"
 
 enum node_kind {
     NODE_LOAD,
@@ -17,6 +14,10 @@ enum node_kind {
     NODE_STORE,
     NODE_EMIT,  /* hands a value, and perhaps its position, to the skeleton */
     NODE_CHECK, /* fails the job if the value is negative */
+    /* For a job along lines. The code of the first and the last numbers the array. */
+    NODE_GIVE,    /* hands an input to the skeleton */
+    NODE_INITIAL, /* a scalar that a scan starts from */
+    NODE_TARGET,  /* an operand that the skeleton stores to */
 };
 
 /* How a load or a store reaches memory. */
@@ -34,7 +35,7 @@ struct node {
 };
 
 enum {
-    MAX_NODES = MAX_TERMS + 2 * MAX_OUTPUTS + 16,
+    MAX_NODES = MAX_TERMS + 2 * MAX_OUTPUTS + MAX_INPUTS + 16,
     /* A stride that is an argument. */
     ANY_STRIDE = INT8_MAX,
     /* The most elements in a short row, and the longest stride that may be a constant. */
@@ -44,13 +45,15 @@ enum {
 };
 
 struct formula {
-    uint16_t node_count, operand_count, scalar_words;
+    uint16_t node_count, operand_count, scalar_words, record_words;
     uint8_t gpu, wide, rank, walks, wraps;
     uint8_t lanes;   /* of a GPU thread */
     uint8_t tile;    /* its side, or 0 */
     uint8_t carried; /* bytes in the unit that carrying jobs copy, or 0 */
     uint8_t row;     /* the length of a CPU's short rows, or 0 */
-    /* Of a reduction. */
+    uint8_t scanned; /* the arrays that a user's operator takes, or 0 */
+    uint8_t unused;
+    /* Of a reduction. A job along lines has only the code. */
     uint8_t code, result_type;
     uint8_t team;   /* of a CPU that folds along rows, or 0 */
     uint8_t length; /* elements behind each output, if that team is 1; or 0 */

@@ -118,7 +118,7 @@ static bool is_first_of_its_kind(const struct formula *formula, const struct nod
     return true;
 }
 
-static void define_for_type(FILE *out, const struct formula *formula, enum type type, bool analytic)
+void functions_define_helpers(FILE *out, enum type type)
 {
     render_type_macros(out, type);
     if (type != TYPE_BOOL)
@@ -126,6 +126,11 @@ static void define_for_type(FILE *out, const struct formula *formula, enum type 
                     : type_info[type].kind == KIND_REAL ? real_h
                                                         : complex_h,
                     out);
+}
+
+static void define_for_type(FILE *out, const struct formula *formula, enum type type, bool analytic)
+{
+    functions_define_helpers(out, type);
     if (analytic && type == TYPE_C128)
         (void)fputs(analytic_h, out);
     for (const struct node *node = formula->nodes; node < formula->nodes + formula->node_count;
@@ -140,10 +145,12 @@ void functions_define(FILE *out, const struct formula *formula)
     bool used[TYPE_COUNT] = {false}, analytic = false, staged = false;
     for (const struct node *node = formula->nodes; node < formula->nodes + formula->node_count;
          node++) {
-        if (node->kind != NODE_APPLY && node->kind != NODE_EMIT)
+        if (node->kind != NODE_APPLY && node->kind != NODE_EMIT && node->kind != NODE_GIVE)
             continue;
-        enum type type = node->kind == NODE_EMIT ? node->type : formula_working_type(formula, node);
+        enum type type =
+            node->kind == NODE_APPLY ? formula_working_type(formula, node) : node->type;
         used[type] = true;
+        used[TYPE_C128] |= formula->scanned && type == TYPE_C64;
         staged |= functions_is_staged(formula, node);
         analytic |= node->kind == NODE_APPLY && type_info[type].kind == KIND_COMPLEX &&
                     op_find(node->code)->cost >= COST_DIVIDE;

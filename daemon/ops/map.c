@@ -1,4 +1,6 @@
 /* ops/map.c: element-wise work. */
+#include <inttypes.h>
+
 #include "ops/family.h"
 #include "ops/render.h"
 #include "ops/renew.h"
@@ -30,8 +32,6 @@ enum {
     CPU_TILE_BYTES = 256 << 10,
     /* A CPU's group is worth waking a core for. */
     CPU_LEAST_GROUP_COST = 1 << 17,
-    /* The lines at the ends of a row cannot be streamed. */
-    LEAST_STREAMED_ROW_BYTES = 2048,
     CPU_CARRY_CHUNK = 1 << 16,
 };
 
@@ -56,6 +56,7 @@ static char *render_map(const void *recipe)
         (void)fputs(formula->gpu ? tile_gpu : tile_cpu, out);
     else
         (void)fputs(formula->gpu ? map_gpu : map_cpu, out);
+    render_evaluate(&rendering);
     return render_end(&rendering);
 }
 
@@ -110,21 +111,12 @@ static bool is_shared(const struct flat *flat, const struct operand *output)
     return false;
 }
 
-/* A plain store reads the line that it overwrites, which is wasted if the cache cannot keep it. */
 static void choose_streams(struct flat *flat, const struct space *space, uint64_t cache_size)
 {
     struct formula *formula = &flat->formula;
-    const struct view *shape = space_shape(space);
-    int64_t run = shape->axes[shape->rank - 1].length;
-    if (formula->row)
-        run *= shape->axes[shape->rank - 2].length;
     for (int slot = 0; slot < formula->operand_count; slot++) {
         struct node *node = &formula->nodes[flat->operands[slot].node];
-        int size = type_info[node->type].size;
-        if (node->kind == NODE_STORE && formula->inner[node->walk] == 1 &&
-            formula->outer[node->walk] == (int8_t)formula->row &&
-            run * size >= LEAST_STREAMED_ROW_BYTES &&
-            (uint64_t)(view_count(shape) * size) >= cache_size &&
+        if (node->kind == NODE_STORE && space_suits_streaming(space, formula, node, cache_size) &&
             !is_shared(flat, &flat->operands[slot]))
             node->route = ROUTE_STREAM;
     }
@@ -157,15 +149,24 @@ static struct map_plan choose_plan(const struct formula *formula, const struct v
     return plan;
 }
 
-/* status is NULL, or takes the lowest of the root's last source if that is negative. */
-static void launch_map(struct job *job, const struct lowering *lowering, struct buffer *status)
+/* The status is the lowest exponent. */
+static int explain_power(void *context, const int64_t *status, struct error *err)
+{
+    (void)context;
+    return fail(err, ERR(VALUE), "integers cannot be raised to the negative power %" PRId64,
+                *status);
+}
+
+static void lower_map(struct job *job, const struct lowering *lowering)
 {
     struct flat flat;
     struct space space;
     struct formula *formula = &flat.formula;
+    /* An integer power, whose exponents only the device can see. */
+    bool checked = job->root->family == FAMILY_CHECKED_MAP;
     flatten_begin(&flat, job, lowering->batch, 1);
     flatten_outputs(&flat, job);
-    if (status)
+    if (checked)
         flatten_statement(&flat, NODE_CHECK, job->inputs[job->root->source_count - 1]->number, -1);
     formula->gpu = lowering->gpu_shape;
     int carries = renew_choose(&flat, job);
@@ -188,30 +189,12 @@ static void launch_map(struct job *job, const struct lowering *lowering, struct 
     struct record record = record_add(launch, &plan, sizeof plan, space_shape(&space),
                                       ceil_div(plan.count, plan.chunk));
     record_fill(&record, &flat, &space);
-    if (status)
-        record_address(&record, &((struct map_plan *)record.plan)->status,
-                       step_add_use(flat.step, status, USE_WRITE, false), 0);
+    if (checked) {
+        int64_t offset;
+        int use = batch_add_check(lowering->batch, flat.step, explain_power, NULL, &offset);
+        record_address(&record, &((struct map_plan *)record.plan)->status, use, offset);
+    }
     renew_carry(&flat, job, formula->gpu ? 4 * GROUP_THREADS : CPU_CARRY_CHUNK);
-}
-
-static void lower_map(struct job *job, const struct lowering *lowering)
-{
-    launch_map(job, lowering, NULL);
-}
-
-/* An integer power, whose exponents only the device can see. */
-static void lower_checked_map(struct job *job, const struct lowering *lowering)
-{
-    struct batch *batch = lowering->batch;
-    const char *name = job->root->name;
-    struct buffer *status = batch_add_scratch(batch, TYPE_I64, 1);
-    batch_add_copy(batch, STEP_COPY_IN, name, status, ARENA_NEW(&batch->arena, int64_t),
-                   sizeof(int64_t));
-    launch_map(job, lowering, status);
-    struct step *check = batch_add_copy(batch, STEP_CHECK, name, status,
-                                        ARENA_NEW(&batch->arena, int64_t), sizeof(int64_t));
-    step_add_use(check, job->root->target, USE_MARK, false);
-    check->complaint = "integers cannot be raised to the negative power";
 }
 
 const struct family map_family = {.elementwise = true,
@@ -221,4 +204,4 @@ const struct family map_family = {.elementwise = true,
                                   .lower = lower_map};
 
 const struct family checked_map_family = {
-    .elementwise = true, .can_fail = true, .lower = lower_checked_map};
+    .elementwise = true, .can_fail = true, .lower = lower_map};

@@ -11,17 +11,43 @@ static int stride_words(const struct formula *formula)
     return (formula->walks + 2 * formula->wraps) * formula->rank;
 }
 
-void record_begin(struct launch *launch, struct arena *arena, const struct formula *formula,
+void record_begin(struct launch *launch, struct arena *arena, struct formula *formula,
                   char *(*render)(const void *formula), size_t plan_size, int max_records)
 {
     size_t size = formula_size(formula);
-    launch->recipe = (struct recipe){memcpy(ARENA_ARRAY(arena, char, size), formula, size), size,
-                                     render, formula->gpu ? GROUP_THREADS : 1};
     launch->record_words = 1 + (int)(plan_size / sizeof(uint64_t)) + 3 * formula->rank +
                            stride_words(formula) + formula->operand_count + formula->scalar_words;
+    formula->record_words = (uint16_t)launch->record_words;
+    launch->recipe = (struct recipe){memcpy(ARENA_ARRAY(arena, char, size), formula, size), size,
+                                     render, formula->gpu ? GROUP_THREADS : 1};
     launch->table = ARENA_ARRAY(arena, uint64_t, max_records * launch->record_words);
     launch->patches =
         ARENA_ARRAY(arena, struct patch, formula->operand_count + max_records * PLAN_ADDRESSES);
+}
+
+void record_append_script(struct recipe *recipe, struct arena *arena, const struct script *script,
+                          const char *definitions)
+{
+    const char *texts[] = {script->name, script->text, script->parameters,
+                           definitions ? definitions : ""};
+    size_t size = recipe->size;
+    for (int i = 0; i < COUNT_OF(texts); i++)
+        size += strlen(texts[i]) + 1;
+    char *bytes = ARENA_ARRAY(arena, char, size),
+         *end = mempcpy(bytes, recipe->bytes, recipe->size);
+    for (int i = 0; i < COUNT_OF(texts); i++)
+        end = stpcpy(end, texts[i]) + 1;
+    recipe->bytes = bytes;
+    recipe->size = size;
+}
+
+struct script record_script(const void *appended, const char **definitions)
+{
+    struct script script = {.name = appended};
+    script.text = strchr(script.name, 0) + 1;
+    script.parameters = strchr(script.text, 0) + 1;
+    *definitions = strchr(script.parameters, 0) + 1;
+    return script;
 }
 
 /* n / length is (high word of n * magic, plus n) >> shift, for any n below half the word's range

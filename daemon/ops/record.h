@@ -12,8 +12,13 @@ struct record {
 };
 
 /* Gives a launch the finished formula as its recipe, and room for a table. */
-void record_begin(struct launch *launch, struct arena *arena, const struct formula *formula,
+void record_begin(struct launch *launch, struct arena *arena, struct formula *formula,
                   char *(*render)(const void *formula), size_t plan_size, int max_records);
+/* Puts a script, and source of our own or NULL, behind a recipe's bytes. */
+void record_append_script(struct recipe *recipe, struct arena *arena, const struct script *script,
+                          const char *definitions);
+/* Finds them again. */
+struct script record_script(const void *appended, const char **definitions);
 /* Appends a record that is zero but for its plan, its shape and its count of groups. A shape with
  * too few axes gets leading ones. */
 struct record record_add(struct launch *launch, const void *plan, size_t plan_size,

@@ -2,11 +2,11 @@
  * axes and the device, and never from what is fused into the job. */
 #include "ops/family.h"
 #include "ops/record.h"
-#include "ops/render.h"
+#include "ops/state.h"
 #include "proto/util.h"
 
-static const char reduce_h[] = {
-#embed "kernels/reduce.h"
+static const char reduce_results_h[] = {
+#embed "kernels/reduce_results.h"
     , 0};
 static const char reduce_cpu_h[] = {
 #embed "kernels/reduce_cpu.h"
@@ -41,42 +41,19 @@ enum {
     GPU_LEAST_GROUP = 8192,
 };
 
-static void define_extremes(FILE *out, enum type type)
-{
-    const struct type_info *info = &type_info[type];
-    if (info->kind == KIND_COMPLEX)
-        (void)fputs("#define LOWEST F(make)(-INFINITE, -INFINITE)\n"
-                    "#define HIGHEST F(make)(INFINITE, INFINITE)\n",
-                    out);
-    else if (info->kind == KIND_REAL)
-        (void)fputs("#define LOWEST (-INFINITE)\n#define HIGHEST INFINITE\n", out);
-    else if (info->kind == KIND_SIGNED)
-        (void)fputs("#define LOWEST ((T)((W)1 << (BITS - 1)))\n#define HIGHEST ((T)~LOWEST)\n",
-                    out);
-    else
-        (void)fprintf(out, "#define LOWEST 0\n#define HIGHEST ((T)%d)\n",
-                      type == TYPE_BOOL ? 1 : -1);
-}
-
 static char *render_reduce(const void *recipe)
 {
     const struct formula *formula = recipe;
     const struct node *emit = &formula->nodes[formula->node_count - 1];
-    enum type type = emit->type;
     const char *result = type_info[formula->result_type].code;
     struct rendering rendering;
     FILE *out = render_begin(&rendering, formula, "reduce_plan");
-    render_type_macros(out, type);
-    define_extremes(out, type);
-    (void)fprintf(out,
-                  "#define REDUCE_%s\n#define INEXACT %d\n#define COMPLEX %d\n#define ROUND %s\n"
-                  "#define STORED_RESULT stored_%s\n#define STORE_RESULT store_%s\n",
-                  op_find(formula->code)->name, type_is_inexact(type),
-                  type_info[type].kind == KIND_COMPLEX, type == TYPE_F16 ? "round_half_f64" : "(R)",
-                  result, result);
+    (void)fprintf(out, "#define STORED_RESULT stored_%s\n#define STORE_RESULT store_%s\n", result,
+                  result);
     if (op_find(formula->code)->yields == YIELDS_INDEX)
         (void)fprintf(out, "#define %s_POSITIONS\n", emit->argument_count > 1 ? "LOADS" : "COUNTS");
-    (void)fputs(reduce_h, out);
+    state_define(out, formula->code, emit->type, true);
+    (void)fputs(reduce_results_h, out);
     if (formula->gpu)
         (void)fputs(reduce_gpu, out);
     else if (formula->team)
@@ -87,6 +64,7 @@ static char *render_reduce(const void *recipe)
     else
         (void)fprintf(out, "#define STATES ACROSS_STATES\n#define OUTPUTS_AT_ONCE STATES\n%s%s",
                       reduce_cpu_h, reduce_across_cpu);
+    render_evaluate(&rendering);
     return render_end(&rendering);
 }
 
@@ -130,16 +108,6 @@ static bool counts_positions(const struct instruction *root, const int *order)
         previous = axis;
     }
     return true;
-}
-
-static int64_t power_above(int64_t value)
-{
-    return INT64_C(1) << ceil_log2(value);
-}
-
-static int64_t power_below(int64_t value)
-{
-    return INT64_C(1) << ceil_log2(value / 2 + 1);
 }
 
 static void split_length(struct reduce_plan *plan, int64_t chunks, int64_t unit)
@@ -206,7 +174,7 @@ static void choose_shape(struct reduce_plan *plan, const struct lowering *loweri
 }
 
 static struct record add_record(struct step *step, const struct lowering *lowering,
-                                const struct formula *formula, const struct reduce_plan *plan,
+                                struct formula *formula, const struct reduce_plan *plan,
                                 const struct view *shape)
 {
     record_begin(&step->launch, &lowering->batch->arena, formula, render_reduce, sizeof *plan, 1);

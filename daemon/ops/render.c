@@ -10,7 +10,11 @@ static const char prelude[] = {
 #embed "kernels/dialect_opencl.h" suffix(, )
 #embed "kernels/common.h" suffix(, )
 #embed "kernels/contract.h" suffix(, )
+#embed "kernels/launch.h" suffix(, )
     0};
+static const char user_h[] = {
+#embed "kernels/user.h"
+    , 0};
 static const char job_h[] = {
 #embed "kernels/job.h"
     , 0};
@@ -32,6 +36,39 @@ void render_type_macros(FILE *out, enum type type)
                   "#define BITS %d\n#define DOUBLE %d\n",
                   info->code, info->code, type_info[type_component(type)].code,
                   info->size < 8 ? 32 : 64, 8 * info->size, type_component(type) == TYPE_F64);
+}
+
+void render_scalar(FILE *out, enum type type, const char *job, int word)
+{
+    if (type == TYPE_C128)
+        (void)fprintf(out, "make_c128(bits_to_f64(%s->word[%d]), bits_to_f64(%s->word[%d]))", job,
+                      word, job, word + 1);
+    else if (type == TYPE_C64)
+        (void)fprintf(
+            out, "make_c64(bits_to_f32((u32)%s->word[%d]), bits_to_f32((u32)(%s->word[%d] >> 32)))",
+            job, word, job, word);
+    else if (type == TYPE_F64)
+        (void)fprintf(out, "bits_to_f64(%s->word[%d])", job, word);
+    else if (type == TYPE_F32)
+        (void)fprintf(out, "bits_to_f32((u32)%s->word[%d])", job, word);
+    else
+        (void)fprintf(out, "load_%s((stored_%s)%s->word[%d])", type_info[type].code,
+                      type_info[type].code, job, word);
+}
+
+void render_user_header(FILE *out, bool has_complex)
+{
+    (void)fprintf(out, "%s%s", has_complex ? "#define STRIDE_COMPLEX\n" : "", user_h);
+}
+
+const char *render_user_type(enum type type)
+{
+    return type == TYPE_BOOL ? "bool" : type_info[type].code;
+}
+
+const char *render_user_cast(enum type type)
+{
+    return type == TYPE_C64 ? "stride_from_c64" : type == TYPE_C128 ? "stride_from_c128" : "";
 }
 
 /* Elements of the widest type in a CPU's vector. */
@@ -86,10 +123,16 @@ static void define_strides(FILE *out, const char *name, const int8_t *strides, i
     (void)fprintf(out, "(index_t)job->stride[walk][%d])\n", axis);
 }
 
+FILE *render_open(struct rendering *rendering, int record_words)
+{
+    rendering->out = must(open_memstream(&rendering->text, &rendering->size));
+    (void)fprintf(rendering->out, "#define RECORD_WORDS %d\n%s", record_words, prelude);
+    return rendering->out;
+}
+
 FILE *render_begin(struct rendering *rendering, const struct formula *formula, const char *plan)
 {
-    FILE *out = must(open_memstream(&rendering->text, &rendering->size));
-    rendering->out = out;
+    FILE *out = render_open(rendering, formula->record_words);
     rendering->formula = formula;
     (void)fprintf(out,
                   "#define PLAN %s\n#define RANK %d\n#define WALKS %d\n#define WRAPS %d\n"
@@ -108,13 +151,17 @@ FILE *render_begin(struct rendering *rendering, const struct formula *formula, c
     define_strides(out, "INNER_STRIDE", formula->inner, formula->walks, formula->rank - 1);
     if (formula->row)
         define_strides(out, "ROW_STRIDE", formula->outer, formula->walks, formula->rank - 2);
-    (void)fprintf(out, "%s%s%s", prelude, job_h, formula->gpu ? lanes_gpu_h : lanes_cpu_h);
+    (void)fprintf(out, "%s%s", job_h, formula->gpu ? lanes_gpu_h : lanes_cpu_h);
     functions_define(out, formula);
     return out;
 }
 
-char *render_end(struct rendering *rendering)
+void render_evaluate(const struct rendering *rendering)
 {
     evaluate_define(rendering->out, rendering->formula);
+}
+
+char *render_end(struct rendering *rendering)
+{
     return must(fclose(rendering->out) ? NULL : rendering->text);
 }

@@ -161,3 +161,19 @@ void space_describe(const struct space *space, int64_t period, struct formula *f
         formula->wide = formula->wide || reach(space, walk) > NARROW_LIMIT;
     }
 }
+
+/* A plain store reads the line that it overwrites, which is wasted if the cache cannot keep it. */
+bool space_suits_streaming(const struct space *space, const struct formula *formula,
+                           const struct node *store, uint64_t cache_size)
+{
+    /* The lines at the ends of a row cannot be streamed. */
+    enum { LEAST_STREAMED_ROW_BYTES = 2048 };
+    const struct view *shape = space_shape(space);
+    int64_t run = shape->axes[shape->rank - 1].length, size = type_info[store->type].size;
+    if (formula->row)
+        run *= shape->axes[shape->rank - 2].length;
+    return formula->inner[store->walk] == 1 &&
+           formula->outer[store->walk] == (int8_t)formula->row &&
+           run * size >= LEAST_STREAMED_ROW_BYTES &&
+           (uint64_t)(view_count(shape) * size) >= cache_size;
+}

@@ -24,6 +24,10 @@ void space_move_inward(struct space *space, int axis);
  * space only at sums of multiples of CPU_PIECE and of period. */
 void space_describe(const struct space *space, int64_t period, struct formula *formula);
 
+/* Whether a CPU should send a store past its caches, once the formula is described. */
+bool space_suits_streaming(const struct space *space, const struct formula *formula,
+                           const struct node *store, uint64_t cache_size);
+
 /* At index *at of an axis, the walk jumps by *by. Returns what to add to its offset. */
 int64_t space_wrap(const struct space *space, int walk, int axis, int64_t *at, int64_t *by);
 

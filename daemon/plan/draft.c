@@ -98,13 +98,18 @@ static struct term *apply(struct arena *arena, struct job *job, int code, enum t
     return term;
 }
 
+static struct term *cast_leaf(struct arena *arena, struct job *job, const struct source *source,
+                              const struct path *path)
+{
+    struct term *term = leaf(arena, job, source, path);
+    return apply(arena, job, OP(ASTYPE), source->as, &term, 1);
+}
+
 static void add_sources(struct arena *arena, struct job *job, const struct instruction *instruction,
                         const struct path *paths, struct term **out)
 {
-    for (int i = 0; i < instruction->source_count; i++) {
-        struct term *term = leaf(arena, job, &instruction->sources[i], &paths[i]);
-        out[i] = apply(arena, job, OP(ASTYPE), instruction->sources[i].as, &term, 1);
-    }
+    for (int i = 0; i < instruction->source_count; i++)
+        out[i] = cast_leaf(arena, job, &instruction->sources[i], &paths[i]);
     job->instruction_count++;
 }
 
@@ -125,6 +130,28 @@ struct job *draft_job(struct arena *arena, const struct instruction *root, int p
     }
     add_sources(arena, job, root, paths, job->inputs);
     return job;
+}
+
+void draft_operands(struct arena *arena, struct job *job, uint32_t dropped)
+{
+    const struct procedure *procedure = job->root->procedure;
+    for (int i = 0; i < procedure->count; i++) {
+        const struct source *operand = &procedure->operands[i];
+        struct path path;
+        if (operand->kind != SOURCE_SCALAR)
+            rebase_plain(&path, &operand->view);
+        if (!procedure_writes(procedure, i)) {
+            job->inputs[i] = cast_leaf(arena, job, operand, &path);
+        } else if (!(dropped >> i & 1)) {
+            /* A reduction's result has one element where the space has many. */
+            for (int k = 0; k < path.hull.rank; k++)
+                if (path.hull.axes[k].length == 1)
+                    path.hull.axes[k] = (struct axis){job->root->view.axes[k].length, 0};
+            job->inputs[i] = new_term(arena, job, TERM_TARGET, operand->view.type);
+            job->inputs[i]->access = make_access(arena, job, operand->buffer, &path);
+            job->record_words++;
+        }
+    }
 }
 
 bool draft_has_room(const struct job *job, const struct instruction *instruction,

@@ -5,6 +5,9 @@
 
 /* A job with the root's sources as its inputs, and no output. */
 struct job *draft_job(struct arena *arena, const struct instruction *root, int position);
+/* Gives the job of a procedure that fuses a term for each operand, but for the outputs in
+ * `dropped`. */
+void draft_operands(struct arena *arena, struct job *job, uint32_t dropped);
 /* Whether the job has room for `copies` more of the instruction, whose sources take these paths:
  * MAX_OPERANDS for each copy. */
 bool draft_has_room(const struct job *job, const struct instruction *instruction,

@@ -32,6 +32,16 @@ struct planner {
     struct path paths[MAX_INLINED_COPIES][MAX_OPERANDS];
 };
 
+static void survey_procedure(struct planner *planner, const struct procedure *procedure)
+{
+    for (int i = 0; i < procedure->count; i++) {
+        struct buffer *buffer = procedure->operands[i].buffer;
+        struct tracking *tracking = buffer ? tracking_of(&planner->tracker, buffer) : NULL;
+        if (tracking && procedure_writes(procedure, i))
+            tracking->cost = 0;
+    }
+}
+
 /* Estimates what each instruction costs with all the temporaries behind it inlined. */
 static int *survey(struct planner *planner, const struct window *window, int count)
 {
@@ -45,6 +55,10 @@ static int *survey(struct planner *planner, const struct window *window, int cou
     int *costs = ARENA_ARRAY(planner->arena, int, count);
     for (int i = 0; i < count; i++) {
         const struct instruction *instruction = &window->instructions[i];
+        if (instruction->procedure) {
+            survey_procedure(planner, instruction->procedure);
+            continue;
+        }
         int64_t cost = instruction->source_count ? 1 + op_find(instruction->code)->cost : 0;
         for (int s = 0; s < instruction->source_count; s++) {
             if (instruction->sources[s].kind != SOURCE_ARRAY)
@@ -193,6 +207,14 @@ static struct output *join_neighbour(struct planner *planner, const struct instr
     return try_join(planner, job, instruction, &path);
 }
 
+static struct job *add_job(struct planner *planner, const struct instruction *root, int position)
+{
+    struct job *job = draft_job(planner->arena, root, position);
+    job->next = planner->jobs;
+    planner->jobs = job;
+    return job;
+}
+
 static void store(struct planner *planner, const struct instruction *instruction, int position,
                   struct term *loads, bool may_join)
 {
@@ -206,19 +228,67 @@ static void store(struct planner *planner, const struct instruction *instruction
         job = planner->jobs;
     }
     if (!output) {
-        job = draft_job(planner->arena, instruction, position);
-        job->next = planner->jobs;
-        planner->jobs = job;
+        job = add_job(planner, instruction, position);
         if (family_of(instruction)->elementwise)
             output = draft_output(planner->arena, job, instruction, &instruction->view,
                                   draft_root_value(planner->arena, job));
     }
 
+    struct tracking *target = instruction->target->tracking;
     for (struct term *load = loads; load; load = load->next_load)
-        tracking_close_load(load, instruction);
-    tracking_add_write(&planner->tracker, instruction, job, output);
-    const struct tracking *target = instruction->target->tracking;
+        tracking_close_load(load, &instruction->view);
+    /* A failure replaces neither elements nor an earlier mark. */
+    tracking_add_write(&planner->tracker, target, instruction->failure ? NULL : &instruction->view,
+                       job, output);
     job->stored_temporaries += target->created && target->freed && !instruction->failure;
+}
+
+/* Closes the loads of what a procedure writes. Returns the outputs that nothing needs. */
+static uint32_t close_outputs(const struct procedure *procedure)
+{
+    uint32_t unneeded = 0;
+    for (int i = 0; i < procedure->count; i++) {
+        const struct source *output = &procedure->operands[i];
+        if (!procedure_writes(procedure, i) || !output->buffer)
+            continue;
+        struct term *loads = tracking_take_loads(output->buffer->tracking, &output->view);
+        if (!loads && !tracking_needs(output->buffer->tracking, &output->view, false))
+            unneeded |= 1U << i;
+        for (struct term *load = loads; load; load = load->next_load)
+            tracking_close_load(load, &output->view);
+    }
+    return unneeded;
+}
+
+/* A procedure is a job of its own, which nothing else joins. */
+static void plan_procedure(struct planner *planner, const struct instruction *instruction,
+                           int position, bool fused)
+{
+    const struct procedure *procedure = instruction->procedure;
+    const struct family *family = family_of(instruction);
+    uint32_t unneeded = close_outputs(procedure),
+             dropped = fused && !family->can_fail ? unneeded : 0;
+    if (dropped == procedure->outputs)
+        return;
+    struct job *job = add_job(planner, instruction, position);
+    for (int i = 0; i < procedure->count; i++) {
+        const struct source *output = &procedure->operands[i];
+        if (!procedure_writes(procedure, i) || dropped >> i & 1 || !output->buffer)
+            continue;
+        struct tracking *target = output->buffer->tracking;
+        tracking_add_write(&planner->tracker, target,
+                           procedure->keeps_elements ? NULL : &output->view, job, NULL);
+        job->stored_temporaries += target->created && target->freed;
+    }
+    if (family->fuses_inputs) {
+        draft_operands(planner->arena, job, dropped);
+        return;
+    }
+    for (int i = 0; i < procedure->count; i++)
+        if (!procedure_writes(procedure, i) && procedure->operands[i].buffer) {
+            tracking_add_read(procedure->operands[i].buffer->tracking, position);
+            job->load_count++;
+        }
 }
 
 struct job *fuse(const struct window *window, int count, bool fused, struct arena *arena)
@@ -231,11 +301,16 @@ struct job *fuse(const struct window *window, int count, bool fused, struct aren
 
     for (int position = count - 1; position >= 0; position--) {
         const struct instruction *instruction = &window->instructions[position];
+        if (instruction->procedure) {
+            plan_procedure(planner, instruction, position, fused);
+            continue;
+        }
         const struct family *family = family_of(instruction);
-        struct term *loads =
-            sort_by_job(tracking_take_loads(instruction->target->tracking, &instruction->view));
+        struct tracking *target = instruction->target->tracking;
+        struct term *loads = sort_by_job(tracking_take_loads(target, &instruction->view));
         bool inlines = fused && family->inlines;
-        if (fused && !family->can_fail && !tracking_needs(instruction) &&
+        if (fused && !family->can_fail &&
+            !tracking_needs(target, &instruction->view, instruction->creates) &&
             (!loads || (inlines && is_worth_inlining(instruction, costs[position], loads) &&
                         try_inline(planner, instruction, loads))))
             continue;

@@ -37,18 +37,29 @@ struct term *tracking_find_load(const struct job *job, const struct access *acce
     return load;
 }
 
-void tracking_close_load(struct term *load, const struct instruction *producer)
+static void note_read(struct tracking *tracking, int position, bool reads_older)
 {
-    struct tracking *tracking = load->access.buffer->tracking;
-    struct view hull;
-    access_hull(&load->access, &hull);
-    if (load->job->position < tracking->first_read)
-        tracking->first_read = load->job->position;
+    if (position < tracking->first_read)
+        tracking->first_read = position;
     tracking->mark_matters = true;
-    if (!producer || !(producer->creates || overlap_contains(&producer->view, &hull))) {
+    if (reads_older) {
         tracking->needed = true;
         tracking->has_killed = false;
     }
+}
+
+void tracking_add_read(struct tracking *tracking, int position)
+{
+    note_read(tracking, position, true);
+}
+
+void tracking_close_load(struct term *load, const struct view *stored)
+{
+    struct buffer *buffer = load->access.buffer;
+    struct view hull;
+    access_hull(&load->access, &hull);
+    note_read(buffer->tracking, load->job->position,
+              !stored || !(buffer_is_covered(buffer, stored) || overlap_contains(stored, &hull)));
 }
 
 void tracking_open_load(struct term *load)
@@ -86,37 +97,33 @@ struct term *tracking_take_loads(struct tracking *tracking, const struct view *v
     return taken;
 }
 
-bool tracking_needs(const struct instruction *instruction)
+bool tracking_needs(const struct tracking *tracking, const struct view *view, bool creates)
 {
-    const struct tracking *tracking = instruction->target->tracking;
-    bool clears_mark =
-        !instruction->creates && buffer_is_covered(instruction->target, &instruction->view);
+    bool clears_mark = !creates && buffer_is_covered(tracking->buffer, view);
     if (clears_mark)
         return tracking->needed || tracking->mark_matters;
-    return tracking->needed &&
-           !(tracking->has_killed && overlap_contains(&tracking->killed, &instruction->view));
+    return tracking->needed && !(tracking->has_killed && overlap_contains(&tracking->killed, view));
 }
 
-void tracking_add_write(struct tracker *tracker, const struct instruction *instruction,
-                        const struct job *job, const struct output *output)
+void tracking_add_write(struct tracker *tracker, struct tracking *tracking,
+                        const struct view *replaced, const struct job *job,
+                        const struct output *output)
 {
-    struct tracking *tracking = instruction->target->tracking;
     struct planned_write *write = ARENA_ARRAY(tracker->arena, struct planned_write, 1);
     *write = (struct planned_write){tracking->writes, job, output};
     tracking->writes = write;
 
-    /* A failure replaces neither elements nor an earlier mark. */
-    if (instruction->failure) {
+    if (!replaced) {
         tracking->needed = tracking->mark_matters = true;
         tracking->has_killed = false;
         return;
     }
-    bool whole = buffer_is_covered(instruction->target, &instruction->view);
+    bool whole = buffer_is_covered(tracking->buffer, replaced);
     tracking->mark_matters = !whole;
     if (whole)
         tracking->needed = tracking->has_killed = false;
-    else if (!tracking->has_killed || !overlap_join(&tracking->killed, &instruction->view))
-        view_copy(&tracking->killed, &instruction->view);
+    else if (!tracking->has_killed || !overlap_join(&tracking->killed, replaced))
+        view_copy(&tracking->killed, replaced);
     tracking->has_killed = !whole;
 }
 

@@ -41,15 +41,18 @@ struct term *tracking_find_load(const struct job *job, const struct access *acce
 void tracking_open_load(struct term *load);
 /* Removes the open loads that may overlap the view, and returns them as a list. */
 struct term *tracking_take_loads(struct tracking *tracking, const struct view *view);
-/* Settles that a load, taken from the list, reads what a stored instruction wrote, and perhaps
- * older elements too. */
-void tracking_close_load(struct term *load, const struct instruction *producer);
+/* Settles that a load, taken from the list, reads what was stored in a view, and perhaps older
+ * elements too. The view is NULL if nothing is known. */
+void tracking_close_load(struct term *load, const struct view *stored);
+/* Records that the job at a position reads a buffer's memory, anywhere. */
+void tracking_add_read(struct tracking *tracking, int position);
 
-/* Whether memory must hold the instruction's result, whatever becomes of the open loads. */
-bool tracking_needs(const struct instruction *instruction);
-/* Records that a job stores the instruction's result. */
-void tracking_add_write(struct tracker *tracker, const struct instruction *instruction,
-                        const struct job *job, const struct output *output);
+/* Whether memory must hold what is written to a view, whatever becomes of the open loads. */
+bool tracking_needs(const struct tracking *tracking, const struct view *view, bool creates);
+/* Records that a job writes a buffer. It replaces every element of a view, unless that is NULL. */
+void tracking_add_write(struct tracker *tracker, struct tracking *tracking,
+                        const struct view *replaced, const struct job *job,
+                        const struct output *output);
 /* Whether the job, where it runs, would see what the path's elements hold at this point. */
 bool tracking_can_load(const struct job *job, const struct buffer *buffer, const struct path *path);
 /* Whether a write to the buffer can wait for the job, as far as closed loads and writes go. */

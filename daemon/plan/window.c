@@ -10,6 +10,34 @@ struct instruction *window_add(struct window *window)
     return memset(&window->instructions[window->count++], 0, offsetof(struct instruction, view));
 }
 
+static const char *append_text(char **room, const char *text)
+{
+    const char *start = *room;
+    *room = stpcpy(*room, text) + 1;
+    return start;
+}
+
+struct instruction *window_add_procedure(struct window *window, int operands,
+                                         const struct script *script)
+{
+    static const struct script none = {"", "", ""};
+    script = script ? script : &none;
+    size_t head = sizeof(struct procedure) + (size_t)operands * sizeof(struct source);
+    size_t size =
+        head + strlen(script->name) + strlen(script->text) + strlen(script->parameters) + 3;
+    struct procedure *procedure = must(malloc(size));
+    char *room = (char *)procedure + head;
+    *procedure = (struct procedure){.size = size, .count = operands};
+    procedure->script.name = append_text(&room, script->name);
+    procedure->script.text = append_text(&room, script->text);
+    procedure->script.parameters = append_text(&room, script->parameters);
+    window->procedure_bytes += size;
+
+    struct instruction *instruction = window_add(window);
+    instruction->procedure = procedure;
+    return instruction;
+}
+
 void window_add_free(struct window *window, struct buffer *buffer)
 {
     window->frees =
@@ -48,8 +76,12 @@ void window_remove(struct window *window, int count)
         window->frees[i] = window->frees[frees + i];
         window->frees[i].after -= count;
     }
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < count; i++) {
+        struct procedure *procedure = window->instructions[i].procedure;
         failure_drop(window->instructions[i].failure);
+        window->procedure_bytes -= procedure ? procedure->size : 0;
+        free(procedure);
+    }
     window->count -= count;
     if (window->count)
         memmove(window->instructions, window->instructions + count,

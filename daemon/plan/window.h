@@ -15,11 +15,16 @@ struct window {
     struct instruction *instructions;
     struct window_free *frees;
     int count, capacity, free_count, free_capacity;
+    size_t procedure_bytes;
 };
 
 /* Room for the next instruction, with the members before `view` zeroed. Valid until the next call.
  */
 struct instruction *window_add(struct window *window);
+/* Appends an instruction that owns a procedure, which has room for its operands and a copy of the
+ * script, if that is not NULL. */
+struct instruction *window_add_procedure(struct window *window, int operands,
+                                         const struct script *script);
 void window_add_free(struct window *window, struct buffer *buffer);
 /* How many instructions to take from a full window: between half and all, leaving as few
  * temporaries live as can be. */

@@ -79,9 +79,12 @@ bool issue_step(struct pool *pool, struct step *step)
     struct error err;
     int rc = 0, count = step->use_count;
     bool has_memory = false;
+    struct failure *unprepared = step->prepared_by ? step->prepared_by->failure : NULL;
+    if (unprepared)
+        step->failure = failure_hold(unprepared);
     for (int i = 0; i < count; i++) {
         blocks[i] = NULL;
-        if (!rc && step->uses[i].kind != USE_MARK)
+        if (!rc && !unprepared && step->uses[i].kind != USE_MARK)
             rc = find_memory(pool, &step->uses[i], &blocks[i], &err);
         has_memory |= blocks[i] != NULL;
     }

@@ -1,8 +1,6 @@
 /* queue/marks.c: spreads failures through the steps of a batch that has run. */
 #include "queue/marks.h"
 
-#include <inttypes.h>
-
 /* A sync returns only the oldest, so a flood of later ones need not be kept. */
 enum { MAX_UNREAD = 256 };
 
@@ -66,11 +64,15 @@ static struct failure *mark_after(struct marks *marks, const struct step *step,
 static void spread_writes(struct marks *marks, const struct step *step)
 {
     struct failure *after[MAX_USES];
-    int count = step->use_count;
-    for (int i = 0; i < count; i++)
-        after[i] = step->uses[i].kind >= USE_WRITE
-                       ? failure_hold(mark_after(marks, step, &step->uses[i]))
-                       : NULL;
+    int count = step->use_count, writes = 0;
+    for (int i = 0; i < count; i++) {
+        bool written = step->uses[i].kind >= USE_WRITE;
+        after[i] = written ? failure_hold(mark_after(marks, step, &step->uses[i])) : NULL;
+        writes += written;
+    }
+    /* A kernel whose outputs are all empty can still fail. */
+    if (!writes)
+        raise_failure(marks, step->failure);
     for (int i = 0; i < count; i++)
         if (step->uses[i].kind >= USE_WRITE) {
             failure_drop(step->uses[i].buffer->mark);
@@ -78,18 +80,17 @@ static void spread_writes(struct marks *marks, const struct step *step)
         }
 }
 
-static void check(struct marks *marks, struct step *step)
+static void check(const struct step *fetch, struct step *step)
 {
-    int64_t value = *(const int64_t *)step->copy.host;
-    struct failure **mark = &step->uses[1].buffer->mark;
-    if (*mark)
-        return;
-    if (value && !step->failure) {
-        struct error error;
-        error_set(&error, ERR(VALUE), "%s: %s %" PRId64, step->name, step->complaint, value);
+    const int64_t *status =
+        (const int64_t *)fetch->copy.host + (ptrdiff_t)step->check.number * STATUS_WORDS;
+    struct error error;
+    if (fetch->failure) {
+        step->failure = failure_hold(fetch->failure);
+    } else if (*status && step->check.explain(step->check.context, status, &error)) {
+        error_prefix(&error, step->name);
         step->failure = failure_new(&error);
     }
-    keep_first(mark, raise_failure(marks, step->failure));
 }
 
 static void report(struct marks *marks, struct batch *batch, struct failure *failure)
@@ -111,6 +112,8 @@ void marks_spread(struct marks *marks, struct batch *batch)
         switch (step->kind) {
         case STEP_LAUNCH:
         case STEP_COPY_IN:
+            if (step->check.explain && !step->failure)
+                check(batch->last_step, step);
             if (marks->raised || step->failure)
                 spread_writes(marks, step);
             break;
@@ -118,8 +121,7 @@ void marks_spread(struct marks *marks, struct batch *batch)
             failure = earlier(marks->unplaced, step->use_count ? step->uses[0].buffer->mark : NULL);
             report(marks, batch, failure ? failure : raise_failure(marks, step->failure));
             break;
-        case STEP_CHECK:
-            check(marks, step);
+        case STEP_FETCH:
             break;
         case STEP_FAIL:
             keep_first(step->use_count ? &step->uses[0].buffer->mark : &marks->unplaced,

@@ -41,10 +41,11 @@ struct programs {
     pthread_t compilers[MAX_COMPILERS];
 };
 
-static void write_source(const char *folder, const struct program *program, const char *source)
+static void write_source(const char *folder, const struct program *program, const char *source,
+                         const char *suffix)
 {
     char path[PATH_MAX];
-    (void)snprintf(path, sizeof path, "%s/%016" PRIx64 ".cl", folder, program->hash);
+    (void)snprintf(path, sizeof path, "%s/%016" PRIx64 ".%s", folder, program->hash, suffix);
     FILE *file = fopen(path, "we");
     if (!file || (fputs(source, file) < 0) | fclose(file))
         perror(path);
@@ -52,11 +53,13 @@ static void write_source(const char *folder, const struct program *program, cons
 
 static void compile(const struct programs_options *options, struct program *program)
 {
-    char *source = program->recipe.render(program->recipe.bytes);
-    if (options->source_folder)
-        write_source(options->source_folder, program, source);
-    int rc = options->backend->compile(options->driver, source, program->recipe.threads,
-                                       &program->kernel, &program->error);
+    const struct recipe *recipe = &program->recipe;
+    char *source = recipe->render(recipe->bytes);
+    int rc =
+        options->backend->compile(options->driver, source, recipe->threads ? NULL : recipe->bytes,
+                                  recipe->threads, &program->kernel, &program->error);
+    if (options->source_folder && recipe->threads)
+        write_source(options->source_folder, program, source, rc ? "failed" : "cl");
     free(source);
     program->state = rc ? FAILED : READY;
     options->on_done(options->argument);

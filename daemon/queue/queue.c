@@ -107,16 +107,16 @@ static void retire(struct queue *queue, struct batch *batch)
 {
     struct stream *stream = batch->stream;
     struct counters *counters = &batch->counters;
+    for (struct step *step = batch->steps; step; step = step->next) {
+        programs_drop(queue->programs, step->launch.program);
+        stream->launches += step->kind == STEP_LAUNCH && !step->failure;
+    }
     if (queue->loss) {
         failure_drop(batch->failure);
         batch->failure = failure_hold(queue->loss);
         batch->device_lost = true;
     } else if (!stream->abandoned) {
         marks_spread(&stream->marks, batch);
-    }
-    for (struct step *step = batch->steps; step; step = step->next) {
-        programs_drop(queue->programs, step->launch.program);
-        stream->launches += step->kind == STEP_LAUNCH && !step->failure;
     }
     issue_end(&queue->pool, batch);
 

@@ -1,13 +1,15 @@
 /* session/operation.c: checks a client's operations and passes them down the pipeline. */
 #include "session/operation.h"
 
+#include "session/procedures.h"
 #include "session/translate.h"
 
 enum { OPERAND_WORDS = 3 };
 
 struct resolved {
     struct call call;
-    struct buffer *buffers[MAX_OPERANDS];
+    struct script script;
+    struct buffer *buffers[MAX_ARGUMENTS];
     struct failure *inherited; /* from a broken operand */
 };
 
@@ -23,6 +25,7 @@ static int resolve_view(const struct handles *handles, const uint64_t *words, in
         return fail(err, ERR(HANDLE), "an operand has failed");
     }
     out->buffers[i] = handle->buffer;
+    out->call.arguments[i].base = (uint32_t)words[0];
     int rc = handles_layout(handles, words[2], words[1], view, err);
     return rc ? rc : handles_check_view(handle, words[0], view, err);
 }
@@ -44,14 +47,14 @@ static int resolve(const struct handles *handles, const Stride__Operation *opera
 {
     struct call *call = &out->call;
     if (operation->n_operands % OPERAND_WORDS ||
-        operation->n_operands / OPERAND_WORDS > MAX_OPERANDS)
+        operation->n_operands / OPERAND_WORDS > MAX_ARGUMENTS)
         return fail(err, ERR(VALUE), "%zu numbers do not make up to %d operands",
-                    operation->n_operands, MAX_OPERANDS);
-    call->code = (int)operation->code;
+                    operation->n_operands, MAX_ARGUMENTS);
     call->argument_count = (int)(operation->n_operands / OPERAND_WORDS);
     call->type = (enum type)operation->type;
     call->parameter_count = operation->n_parameters;
     call->parameters = operation->parameters;
+    call->outputs = operation->outputs;
 
     size_t next_scalar = 0;
     int rc = 0;
@@ -98,9 +101,36 @@ void operation_break(struct pipeline *pipeline, struct handle *handle, struct fa
     pipeline_fail(pipeline, handle->buffer, failure, true);
 }
 
-static uint64_t first_handle(const Stride__Operation *operation)
+/* 0 if there is no such operand. */
+static uint64_t operand_handle(const Stride__Operation *operation, size_t i)
 {
-    return operation->n_operands ? operation->operands[0] : 0;
+    return i * OPERAND_WORDS < operation->n_operands ? operation->operands[i * OPERAND_WORDS] : 0;
+}
+
+/* With no bit in outputs, what was meant is unknown. */
+static void fail_outputs(struct pipeline *pipeline, const struct handles *handles,
+                         const Stride__Operation *operation, uint32_t outputs,
+                         struct failure *failure)
+{
+    bool unknown = !outputs;
+    for (size_t i = 0; i < MAX_ARGUMENTS; i++)
+        if (outputs >> i & 1 && handles_get(handles, operand_handle(operation, i)))
+            fail_write(pipeline, handles, operand_handle(operation, i), failure);
+        else
+            unknown |= outputs >> i & 1;
+    if (unknown)
+        fail_write(pipeline, handles, 0, failure);
+}
+
+static void begin_call(const Stride__Operation *operation, struct resolved *out)
+{
+    const Stride__Script *script = operation->script;
+    if (script)
+        out->script = (struct script){script->name, script->text, script->parameters};
+    out->call.code = (int)operation->code;
+    out->call.script = script ? &out->script : NULL;
+    out->buffers[0] = NULL;
+    out->inherited = NULL;
 }
 
 /* rc and err hold what has gone wrong so far. */
@@ -112,13 +142,19 @@ static void compute(struct pipeline *pipeline, struct handles *handles,
     struct handle *result = NULL;
     struct error refusal;
     bool assigns = operation->code == OP(ASSIGN);
-    resolved.buffers[0] = NULL;
-    resolved.inherited = NULL;
+    const struct op_info *op = op_find((int)operation->code);
+    bool procedure = op && op->class == CLASS_PROCEDURE;
+    begin_call(operation, &resolved);
     bool refused = rc || resolve(handles, operation, &resolved, err) ||
                    check_call(&resolved.call, &signature, err);
-    if (!assigns && handles_claim(handles, operation->result, &result, refused ? &refusal : err))
+    if (!assigns && !procedure &&
+        handles_claim(handles, operation->result, &result, refused ? &refusal : err))
         refused = true;
 
+    if (!refused && procedure) {
+        procedures_translate(pipeline, &resolved.call, &signature, resolved.buffers);
+        return;
+    }
     if (!refused) {
         if (result)
             result->buffer = buffer_new(signature.result.type, view_count(&signature.result));
@@ -126,21 +162,21 @@ static void compute(struct pipeline *pipeline, struct handles *handles,
                   result ? result->buffer : resolved.buffers[0]);
         return;
     }
-    const struct op_info *op = op_find((int)operation->code);
     if (op)
-        error_prefix(err, op->name);
+        error_prefix(err, check_name(&resolved.call));
     struct failure *failure =
         resolved.inherited ? failure_hold(resolved.inherited) : failure_new(err);
     if (result)
         operation_break(pipeline, result, failure);
     else
-        fail_write(pipeline, handles, assigns ? first_handle(operation) : 0, failure);
+        fail_outputs(pipeline, handles, operation, procedure ? operation->outputs : assigns,
+                     failure);
     failure_drop(failure);
 }
 
 static void describe_refusal(const Stride__Error *given, struct error *err)
 {
-    bool has_status = given && given->status > STRIDE__STATUS__OK && given->status <= ERR(FILE);
+    bool has_status = given && given->status > STRIDE__STATUS__OK && given->status <= ERR(COMPILE);
     error_set(err, has_status ? (int)given->status : ERR(VALUE), "%s",
               given && *given->message ? given->message : "the client refused a write");
 }
@@ -154,7 +190,7 @@ void operation_run(struct pipeline *pipeline, struct handles *handles,
         pipeline_make_room(pipeline);
     if (operation->code == OP(FAIL)) {
         describe_refusal(operation->error, &err);
-        operation_fail_write(pipeline, handles, first_handle(operation), &err);
+        operation_fail_write(pipeline, handles, operand_handle(operation, 0), &err);
     } else if (operation->code != OP(NOTHING)) {
         pipeline->counters.operations++;
         compute(pipeline, handles, operation, rc, &err);

@@ -6,7 +6,12 @@
 #include "ops/family.h"
 #include "plan/fuse.h"
 
-enum { MAX_BATCHES_OUT = 8, MAX_BYTES_OUT = 32 << 20, MAX_WINDOW_FREES = 4 * WINDOW_BOUND };
+enum {
+    MAX_BATCHES_OUT = 8,
+    MAX_BYTES_OUT = 32 << 20,
+    MAX_WINDOW_FREES = 4 * WINDOW_BOUND,
+    MAX_WINDOW_PROCEDURE_BYTES = 8 << 20,
+};
 
 struct batch *pipeline_batch(struct pipeline *pipeline)
 {
@@ -22,19 +27,13 @@ void pipeline_note(struct pipeline *pipeline, const char *format, ...)
 {
     if (!pipeline->explain)
         return;
-    char text[600];
+    char text[NOTE_SIZE];
     va_list args;
     va_start(args, format);
     (void)vsnprintf(text, sizeof text, format, args);
     va_end(args);
-
-    struct batch *batch = pipeline_batch(pipeline);
     size_t size = strlen(text) + 1;
-    struct note *note = must(arena_alloc(&batch->arena, sizeof *note + size));
-    note->next = NULL;
-    memcpy(note->text, text, size);
-    *(batch->last_note ? &batch->last_note->next : &batch->notes) = note;
-    batch->last_note = note;
+    memcpy(batch_add_note(pipeline_batch(pipeline), size), text, size);
 }
 
 static const char *plural(int count)
@@ -45,7 +44,8 @@ static const char *plural(int count)
 static void explain_job(struct pipeline *pipeline, const struct job *job)
 {
     const struct instruction *root = job->root;
-    int outputs = job->output_count + !family_of(root)->elementwise;
+    int outputs = root->procedure ? __builtin_popcount(root->procedure->outputs)
+                                  : job->output_count + !family_of(root)->elementwise;
     if (root->failure) {
         pipeline_note(pipeline, "failure: %s", root->failure->error.message);
         return;
@@ -74,7 +74,8 @@ static void pass_on_frees(struct pipeline *pipeline, int count)
 
 static void plan(struct pipeline *pipeline, int count, const char *reason)
 {
-    struct lowering lowering = {pipeline_batch(pipeline), pipeline->gpu_shape, pipeline->device};
+    struct lowering lowering = {pipeline_batch(pipeline), pipeline->gpu_shape, pipeline->explain,
+                                pipeline->device};
     if (count) {
         pipeline_note(pipeline, "cut: %d operation%s, ended by %s", count, plural(count), reason);
         for (struct job *job = fuse(&pipeline->window, count, pipeline->fused, &pipeline->plans);
@@ -98,7 +99,8 @@ struct batch *pipeline_cut(struct pipeline *pipeline, const char *reason)
 void pipeline_make_room(struct pipeline *pipeline)
 {
     const struct window *window = &pipeline->window;
-    if (window->count < WINDOW_BOUND && window->free_count < MAX_WINDOW_FREES)
+    if (window->count < WINDOW_BOUND && window->free_count < MAX_WINDOW_FREES &&
+        window->procedure_bytes < MAX_WINDOW_PROCEDURE_BYTES)
         return;
     plan(pipeline, window->count < WINDOW_BOUND ? window->count : window_choose_cut(window),
          "the size bound");
@@ -111,10 +113,10 @@ void pipeline_submit(struct pipeline *pipeline)
     if (!batch)
         return;
     pipeline->open = NULL;
+    batch_seal(batch);
     pipeline->batches_out++;
     pipeline->bytes_out += batch->arena.size;
     batch->counters = pipeline->counters;
-    batch_seal(batch);
     queue_submit(pipeline->queue, batch);
 }
 

@@ -57,7 +57,8 @@ size_t reply_batch(struct bytes *out, const struct batch *batch, const struct de
     for (const struct note *note = batch->notes; note; note = note->next) {
         Stride__Reply reply = STRIDE__REPLY__INIT;
         reply.note = (char *)note->text;
-        put(out, &reply);
+        if (*note->text)
+            put(out, &reply);
     }
     Stride__Reply reply = STRIDE__REPLY__INIT;
     if (batch->failure) {

@@ -20,9 +20,8 @@ static struct instruction *add_copy(struct window *window, const char *name, str
     return instruction;
 }
 
-/* Without a buffer, the source is of indices. */
-static void set_source(struct source *source, struct buffer *buffer, const struct view *view,
-                       enum type as)
+void translate_source(struct source *source, struct buffer *buffer, const struct view *view,
+                      enum type as)
 {
     source->kind = buffer ? SOURCE_ARRAY : SOURCE_INDEX;
     source->buffer = buffer;
@@ -50,20 +49,20 @@ static void set_scalar(const struct scalar *scalar, enum type type, struct sourc
         memcpy(out->bits, parts, sizeof parts);
 }
 
-static void set_argument(struct source *source, const struct call *call,
-                         const struct signature *signature, struct buffer *const *buffers, int i)
+void translate_argument(struct source *source, const struct call *call,
+                        const struct signature *signature, struct buffer *const *buffers, int i)
 {
     if (call->arguments[i].is_scalar)
         set_scalar(&call->arguments[i].scalar, signature->types[i], source);
     else
-        set_source(source, buffers[i], &signature->views[i], signature->types[i]);
+        translate_source(source, buffers[i], &signature->views[i], signature->types[i]);
 }
 
 void translate_copy(struct window *window, const char *name, struct buffer *target,
                     const struct view *to, struct buffer *source, const struct view *from,
                     bool creates)
 {
-    set_source(add_copy(window, name, target, to, creates)->sources, source, from, to->type);
+    translate_source(add_copy(window, name, target, to, creates)->sources, source, from, to->type);
 }
 
 static void translate_assign(struct window *window, const struct call *call,
@@ -72,8 +71,8 @@ static void translate_assign(struct window *window, const struct call *call,
 {
     const struct view *to = &signature->result, *from = &signature->views[1];
     if (buffers[1] != buffers[0] || overlap_none(to, from)) {
-        set_argument(add_copy(window, name, buffers[0], to, false)->sources, call, signature,
-                     buffers, 1);
+        translate_argument(add_copy(window, name, buffers[0], to, false)->sources, call, signature,
+                           buffers, 1);
         return;
     }
     if (view_equal(to, from))
@@ -141,7 +140,7 @@ static void translate_reduction(struct instruction *instruction, const struct ca
 
     struct source *positions = &instruction->sources[instruction->source_count++];
     struct view *view = &positions->view;
-    set_source(positions, NULL, &instruction->sources[0].view, TYPE_I64);
+    translate_source(positions, NULL, &instruction->sources[0].view, TYPE_I64);
     view->type = TYPE_I64;
     view->offset = 0;
     int64_t stride = 1;
@@ -153,7 +152,7 @@ static void translate_reduction(struct instruction *instruction, const struct ca
 }
 
 void translate(struct window *window, const struct call *call, const struct signature *signature,
-               struct buffer *const buffers[MAX_OPERANDS], struct buffer *target)
+               struct buffer *const *buffers, struct buffer *target)
 {
     const struct op_info *op = op_find(call->code);
     if (!view_count(&signature->result))
@@ -169,9 +168,9 @@ void translate(struct window *window, const struct call *call, const struct sign
         instruction->source_count = op->arity;
     }
     if (call->code == OP(IOTA))
-        set_source(instruction->sources, NULL, &signature->result, TYPE_I64);
+        translate_source(instruction->sources, NULL, &signature->result, TYPE_I64);
     for (int i = 0; i < instruction->source_count && i < op->arity; i++)
-        set_argument(&instruction->sources[i], call, signature, buffers, i);
+        translate_argument(&instruction->sources[i], call, signature, buffers, i);
 
     if (call->code == OP(ROLL))
         set_shifts(instruction, call->parameters);

@@ -6,8 +6,13 @@
 
 /* buffers holds the base of each array argument. target is a new buffer, or operand 0 of ASSIGN. */
 void translate(struct window *window, const struct call *call, const struct signature *signature,
-               struct buffer *const buffers[MAX_OPERANDS], struct buffer *target);
+               struct buffer *const *buffers, struct buffer *target);
 /* A copy between views of one shape in different buffers. */
 void translate_copy(struct window *window, const char *name, struct buffer *target,
                     const struct view *to, struct buffer *source, const struct view *from,
                     bool creates);
+/* Without a buffer, the source is of indices. */
+void translate_source(struct source *source, struct buffer *buffer, const struct view *view,
+                      enum type as);
+void translate_argument(struct source *source, const struct call *call,
+                        const struct signature *signature, struct buffer *const *buffers, int i);

@@ -12,13 +12,15 @@ enum { NEWEST_MAJOR = 20, HOPPER = 90 };
 static bool compile_file(const char *path)
 {
     FILE *file = must(fopen(path, "re"));
-    char *source = NULL, *cubin = NULL;
+    char *source = NULL;
+    struct cubin cubin;
     struct error err = {.message = "it is empty"};
     bool compiled = getdelim(&source, &(size_t){0}, 0, file) > 0 &&
-                    !nvrtc_compile(source, HOPPER, &cubin, &err);
-    if (!compiled)
+                    !nvrtc_compile(source, NULL, HOPPER, &cubin, &err);
+    if (compiled)
+        free(cubin.image);
+    else
         (void)fprintf(stderr, "%s: %s\n", path, err.message);
-    free(cubin);
     free(source);
     (void)fclose(file);
     return compiled;

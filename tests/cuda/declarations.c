@@ -10,6 +10,7 @@ CUDA_CONSTANTS(SAME_VALUE)
 #define SAME_TYPE(a, b) static_assert(__builtin_types_compatible_p(a, b), #a);
 SAME_TYPE(CUresult, unsigned)
 SAME_TYPE(CUdevice_attribute, unsigned)
+SAME_TYPE(CUfunction_attribute, unsigned)
 SAME_TYPE(CUmemorytype, unsigned)
 SAME_TYPE(nvrtcResult, unsigned)
 SAME_TYPE(CUdevice, int)
@@ -23,6 +24,7 @@ SAME_TYPE(CUdeviceptr, unsigned long long)
 #define SAME_CUDA_FUNCTION(name, ...) SAME_FUNCTION(cuda_api, name, #name)
 #define SAME_NVRTC_FUNCTION(name, ...) SAME_FUNCTION(nvrtc_api, name, #name)
 CUDA_FUNCTIONS(SAME_CUDA_FUNCTION)
+CUDA_NEWER_FUNCTIONS(SAME_CUDA_FUNCTION)
 NVRTC_FUNCTIONS(SAME_NVRTC_FUNCTION)
 
 #define SAME_MEMBER(ours, theirs)                                                        \

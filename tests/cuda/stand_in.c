@@ -2,25 +2,25 @@
  * end's own code runs without a GPU. Its "cubin" is the source, which is valid OpenCL C too. It
  * shows nothing about NVIDIA's driver or hardware.
  *
+ * A raw kernel says what a cubin would in a line such as "// arguments: a4l", for an address, a
+ * value of 4 bytes and local memory.
+ *
  * STAND_IN_MEMORY is the bytes that it will allocate, and STAND_IN_FAULT_AT the launch, from 1,
  * that spoils the context. */
 #include "backend/backend.h"
 #include "backend/cuda_api.h"
 
-typedef int64_t i64;
-typedef uint64_t u64;
-#include "kernels/contract.h"
-
 #pragma GCC visibility push(default)
 #define DECLARE(name, ...) unsigned name(__VA_ARGS__);
 /* NOLINTBEGIN(misc-use-internal-linkage): found by dlsym */
 CUDA_FUNCTIONS(DECLARE)
+CUDA_NEWER_FUNCTIONS(DECLARE)
 NVRTC_FUNCTIONS(DECLARE)
 /* NOLINTEND(misc-use-internal-linkage) */
 #pragma GCC visibility pop
 
 enum {
-    INVALID_VALUE = 1,
+    INVALID_VALUE = CUDA_INVALID_VALUE,
     INVALID_CONTEXT = 201,
     INVALID_IMAGE = 200,
     ILLEGAL_ADDRESS = 700,
@@ -240,41 +240,79 @@ CUresult cuMemcpy2DAsync_v2(const CUDA_MEMCPY2D *given, CUstream stream)
 
 struct CUmod_st {
     struct kernel *kernel;
+    char *source;
+    const char *arguments; /* of a raw kernel */
     int record_words;
 };
 
-static int defined_as(const char *source, const char *definition)
+static const char *find_after(const char *source, const char *text)
 {
-    return (int)strtol((char *)must(strstr(source, definition)) + strlen(definition), NULL, 10);
+    const char *found = strstr(source, text);
+    return found ? found + strlen(text) : NULL;
 }
 
 CUresult cuModuleLoadData(CUmodule *module, const void *image)
 {
-    struct CUmod_st loaded;
-    if (state() || inner->compile(driver, image, GROUP_THREADS, &loaded.kernel, &err))
-        return state() ? state() : INVALID_IMAGE;
-    /* The size of struct job, which a real cubin would tell. */
-    size_t plan = strstr(image, "#define PLAN map_plan") ? sizeof(struct map_plan)
-                                                         : sizeof(struct reduce_plan);
-    loaded.record_words =
-        1 + (int)(plan / sizeof(u64)) + defined_as(image, "#define WORDS") +
-        defined_as(image, "#define RANK") *
-            (3 + defined_as(image, "#define WALKS") + 2 * defined_as(image, "#define WRAPS"));
-    *module = memcpy(NEW(struct CUmod_st), &loaded, sizeof loaded);
+    if (state())
+        return state();
+    char *source = must(strdup(image));
+    const char *words = find_after(source, "#define RECORD_WORDS");
+    *module = NEW(struct CUmod_st);
+    **module = (struct CUmod_st){NULL, source, find_after(source, "// arguments: "),
+                                 words ? (int)strtol(words, NULL, 10) : 0};
     return 0;
 }
 
 CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *name)
 {
     *function = (CUfunction)module;
-    return strcmp(name, "run") != 0 ? INVALID_VALUE : state();
+    if (!module->arguments && strcmp(name, "run") != 0)
+        return INVALID_VALUE;
+    return inner->compile(driver, module->source, module->arguments ? name : NULL, GROUP_THREADS,
+                          &module->kernel, &err)
+               ? INVALID_IMAGE
+               : state();
 }
 
 CUresult cuModuleUnload(CUmodule module)
 {
-    inner->unload(driver, module->kernel);
+    if (module->kernel)
+        inner->unload(driver, module->kernel);
+    free(module->source);
     free(module);
     return state();
+}
+
+CUresult cuFuncGetParamInfo(CUfunction function, size_t index, size_t *offset, size_t *size)
+{
+    const char *arguments = ((CUmodule)function)->arguments;
+    if (index >= strcspn(arguments, "l\n"))
+        return INVALID_VALUE;
+    *offset = 8 * index;
+    *size = arguments[index] == 'a' ? 8 : (size_t)(arguments[index] - '0');
+    return state();
+}
+
+CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute which, int value)
+{
+    return which != CUDA_MOST_SHARED || value > 227 << 10 ? INVALID_VALUE : state();
+}
+
+static CUresult launch_raw(CUmodule module, struct raw raw, unsigned shared, void **arguments)
+{
+    uint64_t table[RAW_WORDS * MAX_ARGUMENTS];
+    for (const char *kind = module->arguments; *kind != '\n'; kind++, raw.count++) {
+        struct raw_argument *argument = &raw.arguments[raw.count];
+        *argument = *kind == 'l'   ? (struct raw_argument){RAW_LOCAL, shared}
+                    : *kind == 'a' ? (struct raw_argument){RAW_ADDRESS, 8}
+                                   : (struct raw_argument){RAW_VALUE, (uint32_t)(*kind - '0')};
+        if (*kind != 'l')
+            memcpy(table + (ptrdiff_t)RAW_WORDS * raw.count, arguments[raw.count], argument->size);
+    }
+    return inner->launch(driver, module->kernel, &(struct launch){.raw = &raw, .table = table},
+                         NULL, 0, &err)
+               ? INVALID_VALUE
+               : 0;
 }
 
 /* Takes as many bytes of the table as the kernel's parameter has, and counts its groups from 0. */
@@ -283,6 +321,10 @@ CUresult cuLaunchKernel(CUfunction function, unsigned groups, unsigned groups_y,
                         CUstream stream, void **arguments, void **extra)
 {
     CUmodule module = (CUmodule)function;
+    if (module->arguments && !state())
+        return launch_raw(
+            module, (struct raw){{groups, groups_y, groups_z}, {threads, threads_y, threads_z}},
+            shared, arguments);
     if (state() || !groups || threads != GROUP_THREADS ||
         groups_y * groups_z * threads_y * threads_z != 1)
         return state() ? state() : INVALID_VALUE;
@@ -334,6 +376,17 @@ nvrtcResult nvrtcCreateProgram(nvrtcProgram *program, const char *source, const 
 nvrtcResult nvrtcDestroyProgram(nvrtcProgram *program)
 {
     free(*program);
+    return 0;
+}
+
+nvrtcResult nvrtcAddNameExpression(nvrtcProgram program, const char *name)
+{
+    return 0;
+}
+
+nvrtcResult nvrtcGetLoweredName(nvrtcProgram program, const char *name, const char **lowered)
+{
+    *lowered = name;
     return 0;
 }
 

@@ -6,7 +6,7 @@
  * depends on either gives a wrong answer. */
 #include "backend/backend.h"
 #include "ops/record.h"
-#include "tests/support/reference.h"
+#include "tests/support/cumulate.h"
 
 struct machine {
     const struct formula *formula;
@@ -39,6 +39,13 @@ static int64_t walk_offset(const struct machine *m, int walk, int64_t element, i
     return offset;
 }
 
+static int64_t node_offset(const struct machine *m, const struct node *node, int64_t element)
+{
+    const struct formula *f = m->formula;
+    return walk_offset(m, node->walk, element, f->inner[node->walk],
+                       f->row ? f->outer[node->walk] : ANY_STRIDE);
+}
+
 static void evaluate(struct machine *m, int64_t element)
 {
     const struct formula *f = m->formula;
@@ -48,8 +55,7 @@ static void evaluate(struct machine *m, int64_t element)
         number operands[MAX_OPERANDS] = {0}, *value = &m->values[n];
         for (int i = 0; i < node->argument_count; i++)
             operands[i] = m->values[node->arguments[i]];
-        int64_t offset = walk_offset(m, node->walk, element, f->inner[node->walk],
-                                     f->row ? f->outer[node->walk] : ANY_STRIDE);
+        int64_t offset = node_offset(m, node, element);
         if (node->kind == NODE_LOAD) {
             *value = number_load(type, at(m->words[node->slot]), offset);
         } else if (node->kind == NODE_STORE) {
@@ -114,20 +120,60 @@ static void run_reduce(struct machine *m)
     free(values);
 }
 
+/* A built-in scan. Of its launches, SCAN_RUN does all the work. */
+static void run_scan(struct machine *m)
+{
+    const struct formula *f = m->formula;
+    const struct lines_plan *plan = m->plan;
+    const struct node *target = &f->nodes[f->node_count - 1], *last = target - 1;
+    const char *definitions;
+    record_script(target + 1, &definitions);
+    bool along = strstr(definitions, "ALONG 1"), segmented = last->code;
+    number *values = must(calloc(2 * (size_t)plan->length, sizeof *values)),
+           *flags = values + plan->length;
+    for (int64_t line = 0; plan->phase == SCAN_RUN && line < plan->lines; line++) {
+        int64_t first = along ? line * plan->length : line, step = along ? 1 : plan->lines;
+        for (int64_t r = 0; r < plan->length; r++) {
+            evaluate(m, first + r * step);
+            values[r] = m->values[last[-segmented].arguments[0]];
+            flags[r] = segmented ? m->values[last->arguments[0]] : 0;
+        }
+        cumulate(f->code, target->type, values, flags, plan->length,
+                 strstr(definitions, "EXCLUSIVE 1"));
+        for (int64_t r = 0; r < plan->length; r++)
+            number_store(target->type, at(m->words[target->slot]),
+                         node_offset(m, target, first + r * step), values[r]);
+    }
+    free(values);
+}
+
+/* The one raw kernel that tests/programs runs. */
+static int run_alternate(const struct launch *launch)
+{
+    const char *from = at(launch->table[0]);
+    char *to = at(launch->table[RAW_WORDS]);
+    size_t size = (uint32_t)launch->table[(ptrdiff_t)2 * RAW_WORDS];
+    for (size_t i = 0; i < launch->raw->groups[0]; i++)
+        memcpy(to + 2 * i * size, from + 2 * i * size, size);
+    return 0;
+}
+
 static int launch(struct driver *driver, struct kernel *kernel, const struct launch *launch,
                   const struct memory *const *memories, int count, struct error *err)
 {
     const struct formula *f = launch->recipe.bytes;
+    if (launch->raw)
+        return run_alternate(launch);
     struct machine m = {.formula = f};
     for (int i = 0; i < launch->record_count; i++) {
         const int64_t *record =
             (const int64_t *)launch->table + (ptrdiff_t)i * launch->record_words;
         m.plan = record + 1;
-        m.shape = (const int64_t *)((const char *)m.plan + (f->code ? sizeof(struct reduce_plan)
-                                                                    : sizeof(struct map_plan)));
-        m.strides = m.shape + (ptrdiff_t)3 * f->rank;
-        m.words = (const uint64_t *)m.strides + (ptrdiff_t)(f->walks + 2 * f->wraps) * f->rank;
-        (f->code ? run_reduce : run_map)(&m);
+        m.words =
+            (const uint64_t *)record + launch->record_words - f->operand_count - f->scalar_words;
+        m.strides = (const int64_t *)m.words - (ptrdiff_t)(f->walks + 2 * f->wraps) * f->rank;
+        m.shape = m.strides - (ptrdiff_t)3 * f->rank;
+        (f->code >= CODE(CUMULATIVE_SUM) ? run_scan : f->code ? run_reduce : run_map)(&m);
     }
     return 0;
 }
@@ -172,8 +218,8 @@ static void close_device(struct driver *driver)
     free(driver);
 }
 
-static int compile(struct driver *driver, const char *source, int threads, struct kernel **out,
-                   struct error *err)
+static int compile(struct driver *driver, const char *source, const char *entry, int threads,
+                   struct kernel **out, struct error *err)
 {
     *out = must(malloc(1));
     return 0;

@@ -5,15 +5,6 @@
  * against the model and then taken into it. STRIDE_TEST_SEEDS=FIRST:COUNT runs other programs. */
 #include "tests/programs/program.h"
 
-/* A passing cr_assert costs a message to the runner. */
-#define require(p, problem)                                                               \
-    do {                                                                                  \
-        const char *problem_ = (problem);                                                 \
-        if (problem_)                                                                     \
-            cr_assert_fail("on %s, seed %llu, step %d, line %d: %s", (p)->target,         \
-                           (unsigned long long)(p)->seed, (p)->step, __LINE__, problem_); \
-    } while (0)
-
 void value_describe(struct program *p, struct value *value, stride_type type,
                     const stride_list *shape)
 {
@@ -78,7 +69,7 @@ static struct value choose_view(struct program *p)
     return pick(p, 2) ? *choose(p) : view_any(p, choose(p));
 }
 
-static struct value partner(struct program *p, const stride_list *shape, bool exactly)
+struct value value_partner(struct program *p, const stride_list *shape, bool exactly)
 {
     struct value out;
     for (int tries = 0; tries < 3; tries++)
@@ -89,7 +80,7 @@ static struct value partner(struct program *p, const stride_list *shape, bool ex
 
 static struct value apply(struct program *p, const struct function *function, const struct value *a)
 {
-    struct value b = partner(p, &a->model.shape, false), out;
+    struct value b = value_partner(p, &a->model.shape, false), out;
     bool scalar = function->binary && !pick(p, 4) && a->model.type != STRIDE_BOOL;
     int64_t weak = 3 + pick(p, 5);
     stride_type working, result,
@@ -122,7 +113,7 @@ static struct value apply(struct program *p, const struct function *function, co
 static struct value select_from(struct program *p, const struct value *condition)
 {
     const stride_list *shape = &condition->model.shape;
-    struct value a = partner(p, shape, false), b = partner(p, shape, false), out;
+    struct value a = value_partner(p, shape, false), b = value_partner(p, shape, false), out;
     IN_BOTH (s)
         out.arrays[s] = stride_where(condition->arrays[s], a.arrays[s], b.arrays[s]);
     value_describe(p, &out, promoted(a.model.type, b.model.type), shape);
@@ -184,7 +175,7 @@ static struct value concatenate(struct program *p, const struct value *a)
     stride_list shape = a->model.shape;
     int axis = (int)pick(p, shape.count);
     shape.values[axis] = pick(p, 4) * shape.values[axis] / 3;
-    struct value b = partner(p, &shape, true), out;
+    struct value b = value_partner(p, &shape, true), out;
     int64_t length = a->model.shape.values[axis], inner = 1, taken[2] = {0};
     shape.values[axis] += length;
     for (int k = axis + 1; k < shape.count; k++)
@@ -208,6 +199,8 @@ static struct value compute(struct program *p, const struct value *x)
         CODE(MULTIPLY),    CODE(MULTIPLY), CODE(DIVIDE),   CODE(FLOOR_DIVIDE),
         CODE(MAXIMUM),     CODE(LESS),     CODE(NEGATIVE), CODE(ABS),
         CODE(BITWISE_XOR), CODE(SQRT),     CODE(SIN),      CODE(TANH)};
+    if (p->procedures && !pick(p, p->procedures == ALL_PROCEDURES ? 2 : 6))
+        return procedure_compute(p, x);
     int64_t choice = pick(p, 20);
     if (choice < 3)
         return view_rolled(p, x);
@@ -239,9 +232,11 @@ static void assign(struct program *p)
         return;
     }
     if (pick(p, 2) || !view_shaped(p, whole, shape, false, &source))
-        source = partner(p, shape, false);
+        source = value_partner(p, shape, false);
     if (pick(p, 2))
         source = pick(p, 4) ? apply(p, function_for(CODE(ADD)), &source) : view_rolled(p, &source);
+    if (p->procedures && !pick(p, 3) && procedure_assign(p, &target, &source))
+        return;
     IN_BOTH (s)
         stride_assign(target.arrays[s], source.arrays[s]);
     for (int64_t i = 0; i < target.model.count; i++)
@@ -293,7 +288,8 @@ static void run_step(struct program *p)
         p->live[p->live_count++] = result;
 }
 
-static void run_programs(enum target target, uint64_t first, uint64_t count, int steps, bool large)
+static void run_programs(enum target target, uint64_t first, uint64_t count, int steps, bool large,
+                         enum procedures procedures)
 {
     static const stride_type usual[] = {STRIDE_F32, STRIDE_F32, STRIDE_F64, STRIDE_I32, STRIDE_I64};
     char *seeds = getenv("STRIDE_TEST_SEEDS");
@@ -303,7 +299,8 @@ static void run_programs(enum target target, uint64_t first, uint64_t count, int
     }
     struct program p = {.sessions = {open_with(target, false), open_with(target, true)},
                         .target = target_name(target),
-                        .large = large};
+                        .large = large,
+                        .procedures = procedures};
     for (p.seed = first; p.seed < first + count; p.seed++) {
         p.random = p.seed;
         p.types[0] =
@@ -322,16 +319,24 @@ static void run_programs(enum target target, uint64_t first, uint64_t count, int
 
 ON_TARGETS(programs, compiled_programs_agree_with_plain_loops, OPENCL, OPENCL_GPU_SHAPE, CUDA)
 {
-    run_programs(target, target == OPENCL ? 0 : 1000, target == CUDA ? 100 : 12, 24, false);
+    run_programs(target, target == OPENCL ? 0 : 1000, target == CUDA ? 100 : 12, 24, false,
+                 NO_PROCEDURES);
+}
+
+ON_TARGETS(programs, procedures_agree_with_plain_loops, OPENCL, OPENCL_GPU_SHAPE, CUDA)
+{
+    run_programs(target, target == OPENCL ? 40000 : 41000, target == CUDA ? 60 : 4, 24, false,
+                 ALL_PROCEDURES);
 }
 
 ON_TARGETS(programs, large_programs_agree_with_plain_loops, OPENCL, CUDA)
 {
-    run_programs(target, 30000, target == CUDA ? 12 : 2, 16, true);
+    run_programs(target, 30000, target == CUDA ? 12 : 2, 16, true, NO_PROCEDURES);
 }
 
 ON_TARGETS(programs, interpreted_programs_agree_with_plain_loops, INTERPRETER,
            INTERPRETER_GPU_SHAPE)
 {
-    run_programs(target, target == INTERPRETER ? 2000 : 12000, 600, 50, false);
+    run_programs(target, target == INTERPRETER ? 2000 : 12000, 600, 50, false,
+                 INTERPRETED_PROCEDURES);
 }

@@ -1,0 +1,268 @@
+/* lib/sparse.c: sparse matrices. A conversion goes through the entries' keys, row * columns +
+ * column. */
+#include "lib/order.h"
+#include "lib/procedure.h"
+#include "proto/procedure.h"
+#include "proto/util.h"
+
+enum { PARTS = 3 };
+
+static stride_session *session_for(const stride_sparse *m)
+{
+    return procedure_session((stride_array[]){m->data, m->indices, m->indptr}, PARTS);
+}
+
+/* Sets the views of the data and the two vectors of indices. */
+static struct failure *examine(const stride_sparse *m, const char *name, struct view *views)
+{
+    struct error err;
+    stride_session *session = session_for(m);
+    struct failure *failure = procedure_views(
+        session, name, (stride_array[]){m->data, m->indices, m->indptr}, PARTS, views);
+    if (!failure && procedure_check_sparse(views, views + 1, views + 2, m->format == STRIDE_CSR,
+                                           (int64_t[]){m->rows, m->columns}, &err))
+        return session_raise(session, name, &err);
+    return failure;
+}
+
+/* The same matrix under new handles, which all fail if it is not sound. */
+static stride_sparse share(stride_sparse m, const char *name)
+{
+    struct view views[PARTS];
+    stride_session *session = session_for(&m);
+    stride_array *parts[] = {&m.data, &m.indices, &m.indptr};
+    struct failure *failure = examine(&m, name, views);
+    for (int i = 0; i < PARTS; i++)
+        *parts[i] = failure ? array_failed(session, failure, 0) : stride_index(*parts[i], NULL, 0);
+    return m;
+}
+
+static bool has_failed(stride_array x)
+{
+    const struct array *array = array_get(session_of(x.session), x);
+    return !array || array->failure;
+}
+
+stride_sparse stride_csr_matrix(stride_array data, stride_array indices, stride_array indptr,
+                                int64_t rows, int64_t columns)
+{
+    return share((stride_sparse){STRIDE_CSR, rows, columns, data, {indices}, {indptr}},
+                 "csr_matrix");
+}
+
+stride_sparse stride_coo_matrix(stride_array data, stride_array row, stride_array col, int64_t rows,
+                                int64_t columns)
+{
+    return share((stride_sparse){STRIDE_COO, rows, columns, data, {row}, {col}}, "coo_matrix");
+}
+
+stride_sparse stride_end_with_sparse(stride_scope scope, stride_sparse m)
+{
+    array_end_scope(scope, (stride_array[]){m.data, m.indices, m.indptr}, PARTS);
+    return m;
+}
+
+void stride_sparse_free(stride_sparse m)
+{
+    stride_free(m.data);
+    stride_free(m.indices);
+    stride_free(m.indptr);
+}
+
+struct entries {
+    int64_t rows, columns;
+    stride_array data, keys;
+};
+
+static stride_array convert(int code, const struct entries *entries, const stride_array *arrays,
+                            int count)
+{
+    return procedure_fill(
+        (struct request){.code = code,
+                         .parameter_count = 2,
+                         .parameters = (int64_t[]){entries->rows, entries->columns}},
+        arrays, count);
+}
+
+/* Of a matrix from share. Those of a compressed one are counted and checked at once. */
+static struct entries list_entries(stride_sparse m)
+{
+    struct entries entries = {m.rows, m.columns, m.data};
+    int64_t count = order_length(m.data);
+    bool compressed = m.format == STRIDE_CSR;
+    stride_array keys = stride_zeros(m.data.session, STRIDE_I64, STRIDE_SHAPE(count + compressed));
+    entries.keys = convert(compressed ? OP(CSR_KEYS) : OP(COO_KEYS), &entries,
+                           (stride_array[]){keys, m.indices, m.indptr}, 3);
+    if (!compressed)
+        return entries;
+    stride_array counted = order_read(stride_at(entries.keys, "-1"), &count);
+    const stride_slice used = {STRIDE_SLICE, 0, count, 1};
+    entries.keys = has_failed(counted) ? counted : stride_index(entries.keys, &used, 1);
+    entries.data = stride_index(m.data, &used, 1);
+    return entries;
+}
+
+static void reorder(struct entries *entries, stride_array positions)
+{
+    entries->data = order_take(entries->data, positions);
+    entries->keys = order_take(entries->keys, positions);
+}
+
+/* Sorts the entries, and adds up those that have one key. */
+static void make_canonical(struct entries *entries)
+{
+    int64_t count = order_length(entries->keys), faults;
+    if (!count)
+        return;
+    /* With the first key, even a lone entry's failure is read. */
+    stride_array keys = entries->keys;
+    stride_array unsorted = stride_sum(
+        stride_less_equal(stride_at(keys, "1:"), stride_at(keys, ":-1")), STRIDE_ALL_AXES, false);
+    unsorted = order_read(stride_add(unsorted, stride_less(stride_at(keys, "0"), 0)), &faults);
+    if (has_failed(unsorted))
+        entries->keys = unsorted;
+    if (!faults)
+        return;
+    reorder(entries, order_of(keys, entries->rows * entries->columns, count));
+
+    keys = entries->keys;
+    stride_array continues = stride_zeros(keys.session, STRIDE_BOOL, STRIDE_SHAPE(count));
+    stride_assign(stride_at(continues, ":-1"),
+                  stride_equal(stride_at(keys, ":-1"), stride_at(keys, "1:")));
+    stride_array lasts = order_of_false(continues);
+    if (order_length(lasts) == count)
+        return;
+    stride_layout data;
+    stride_describe(entries->data, &data);
+    entries->data = (data.type == STRIDE_BOOL ? stride_cumulative_max : stride_cumulative_sum)(
+        entries->data, 0, &(stride_scan_options){.keys = keys, .keep_type = true});
+    reorder(entries, lasts);
+}
+
+/* Ends the scope. The keys must be in order for a compressed matrix. */
+static stride_sparse assemble(stride_scope scope, const struct entries *entries,
+                              stride_sparse_format format)
+{
+    int64_t largest =
+        max_i64(max_i64(entries->rows, entries->columns), order_length(entries->keys));
+    stride_type type = largest > INT32_MAX ? STRIDE_I64 : STRIDE_I32;
+    stride_array columns = stride_astype(stride_remainder(entries->keys, entries->columns), type);
+    stride_sparse m = {format,        entries->rows, entries->columns,
+                       entries->data, {columns},     {columns}};
+    if (format == STRIDE_COO)
+        m.row = stride_astype(stride_floor_divide(entries->keys, entries->columns), type);
+    else if (!has_failed(columns))
+        m.indptr =
+            convert(OP(CSR_STARTS), entries,
+                    (stride_array[]){stride_zeros(columns.session, type, STRIDE_SHAPE(m.rows + 1)),
+                                     entries->keys},
+                    2);
+    return stride_end_with_sparse(scope, share(m, format == STRIDE_COO ? "tocoo" : "tocsr"));
+}
+
+static stride_sparse to_format(stride_sparse m, stride_sparse_format format, const char *name)
+{
+    stride_scope scope = stride_begin(session_for(&m));
+    m = share(m, name);
+    if (m.format == format || has_failed(m.data))
+        return stride_end_with_sparse(scope, m);
+    struct entries entries = list_entries(m);
+    if (format == STRIDE_CSR)
+        make_canonical(&entries);
+    return assemble(scope, &entries, format);
+}
+
+stride_sparse stride_tocsr(stride_sparse m)
+{
+    return to_format(m, STRIDE_CSR, "tocsr");
+}
+
+stride_sparse stride_tocoo(stride_sparse m)
+{
+    return to_format(m, STRIDE_COO, "tocoo");
+}
+
+stride_sparse stride_sparse_transpose(stride_sparse m)
+{
+    stride_scope scope = stride_begin(session_for(&m));
+    stride_sparse listed = to_format(m, STRIDE_COO, "transpose");
+    stride_sparse swapped = {STRIDE_COO,  m.columns,    m.rows,
+                             listed.data, {listed.col}, {listed.row}};
+    return stride_end_with_sparse(scope, to_format(swapped, m.format, "transpose"));
+}
+
+stride_sparse stride_sparse_from_dense(stride_array x, stride_sparse_format format)
+{
+    stride_session *session = session_of(x.session);
+    stride_scope scope = stride_begin(session);
+    struct entries entries = {0};
+    struct view view;
+    struct error err;
+    struct failure *failure = procedure_views(session, "sparse_from_dense", &x, 1, &view);
+    if (!failure && view.rank != 2) {
+        error_set(&err, ERR(VALUE), "needs a matrix, not shape %s", view_shape_text(&view).text);
+        failure = session_raise(session, "sparse_from_dense", &err);
+    }
+    if (failure) {
+        entries.data = entries.keys = array_failed(session, failure, 0);
+        return assemble(scope, &entries, format);
+    }
+    stride_array flat = stride_reshape(x, STRIDE_SHAPE(view_count(&view)));
+    entries = (struct entries){view.axes[0].length, view.axes[1].length,
+                               .keys = order_of_false(stride_logical_not(flat))};
+    entries.data = order_take(flat, entries.keys);
+    return assemble(scope, &entries, format);
+}
+
+stride_array stride_toarray(stride_sparse m)
+{
+    stride_session *session = session_for(&m);
+    stride_scope scope = stride_begin(session);
+    stride_layout data;
+    m = to_format(m, STRIDE_CSR, "toarray");
+    if (has_failed(m.data) || stride_describe(m.data, &data))
+        return stride_end_with(scope, m.data);
+    stride_array dense = stride_zeros(session, data.type, STRIDE_SHAPE(m.rows, m.columns));
+    return stride_end_with(scope,
+                           procedure_fill((struct request){.code = OP(CSR_ADD)},
+                                          (stride_array[]){dense, m.data, m.indices, m.indptr}, 4));
+}
+
+static stride_array as_type(stride_array x, const struct view *view, enum type type)
+{
+    return view->type == type ? x : stride_astype(x, (stride_type)type);
+}
+
+static stride_array multiply(stride_session *session, stride_sparse m, stride_array x)
+{
+    const char *name = op_find(OP(CSR_PRODUCT))->name;
+    struct view views[2];
+    const struct view *dense = &views[1];
+    struct error err;
+    m = to_format(m, STRIDE_CSR, name);
+    struct failure *failure = procedure_views(session, name, (stride_array[]){m.data, x}, 2, views);
+    if (failure)
+        return array_failed(session, failure, 0);
+    if (dense->rank < 1 || dense->rank > 2 || dense->axes[0].length != m.columns) {
+        error_set(&err, ERR(VALUE), "a matrix of shape (%lld, %lld) cannot multiply shape %s",
+                  (long long)m.rows, (long long)m.columns, view_shape_text(dense).text);
+        return array_refuse(session, name, &err);
+    }
+    enum type type = type_promote(views[0].type, dense->type);
+    x = as_type(x, dense, type);
+    stride_array y =
+        stride_zeros(session, (stride_type)type,
+                     STRIDE_SHAPE(m.rows, dense->rank == 2 ? dense->axes[1].length : 1));
+    y = procedure_fill((struct request){.code = OP(CSR_PRODUCT)},
+                       (stride_array[]){y, as_type(m.data, views, type), m.indices, m.indptr,
+                                        dense->rank == 2 ? x : stride_expand_dims(x, 1)},
+                       5);
+    return dense->rank == 2 ? y : stride_squeeze(y, STRIDE_AXES(1));
+}
+
+stride_array stride_sparse_matmul(stride_sparse m, stride_array x)
+{
+    stride_session *session = session_for(&m);
+    stride_scope scope = stride_begin(session);
+    return stride_end_with(scope, multiply(session, m, x));
+}
