@@ -10,7 +10,7 @@ for purpose; do
     run) wanted="$wanted pocl-opencl-icd" ;;
     test) wanted="$wanted libcriterion-dev" ;;
     lint) wanted="$wanted clang-format-22 clang-tidy-22 shellcheck pyflakes3" ;;
-    peers) wanted="$wanted python3-numpy" ;;
+    peers) wanted="$wanted python3-numpy python3-scipy" ;;
     bundle) wanted="$wanted patchelf" ;;
     *) echo "Usage: $0 [build|run|test|lint|peers|bundle]..." >&2 && exit 2 ;;
     esac

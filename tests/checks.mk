@@ -9,6 +9,7 @@ REFERENCE := $(call objects,tests/support/number.c tests/support/reference.c tes
 SUITE := $(call objects,tests/*.c tests/programs/*.c tests/support/*.c \
 	tests/cuda/compile.c daemon/backend/nvrtc.c)
 BENCH := $(call objects,tests/bench/*.c)
+PEERS := $(wildcard tests/bench/*.py)
 STAND_IN := $(BUILD)/tests/stand-in/libcuda.so.1
 
 $(BUILD)/objects/tests/%.o: EXTRA += -fopenmp -Wno-unused-parameter -Wno-missing-prototypes -Wno-psabi
@@ -29,11 +30,11 @@ $(STAND_IN): $(call objects,tests/cuda/stand_in.c daemon/backend/opencl.c proto/
 	@$(LINK) -shared $^ -o $@ -lOpenCL
 	@ln -sf $(@F) $(@D)/libnvrtc.so.13
 
-$(BUILD)/tests/bench: $(BENCH) $(SHARED) | $(BUILD)/tests/peers.py
+$(BUILD)/tests/bench: $(BENCH) $(SHARED) | $(PEERS:tests/bench/%=$(BUILD)/tests/%)
 	@mkdir -p $(@D)
 	@$(LINK) -fopenmp $^ -o $@ -lm
 
-$(BUILD)/tests/peers.py: tests/bench/peers.py
+$(BUILD)/tests/%.py: tests/bench/%.py
 	@install -Dm644 $< $@
 
 test-programs: all $(BUILD)/tests/suite $(BUILD)/tests/interpreter $(STAND_IN)
@@ -69,7 +70,7 @@ lint:
 	@deploy/packages.sh build test lint
 	@clang-format-22 --dry-run -Werror $(FORMATTED)
 	shellcheck deploy/*.sh tests/*.sh .ci/run
-	pyflakes3 tests/bench/peers.py
+	pyflakes3 $(PEERS)
 	@$(AGAIN) BUILD=$(BUILD)/lint CFLAGS='-O2 -Werror' tidy
 
 bench:

@@ -83,6 +83,22 @@ Test(service, closing_a_private_session_ends_its_daemon_and_leaves_no_zombie)
     cr_expect_eq(process_child_of(getpid()), 0);
 }
 
+Test(service, a_kernel_that_never_ends_does_not_keep_a_private_daemon)
+{
+    static const stride_kernel spin = {"spin", "out x, forever",
+                                       "while (*(volatile GLOBAL i32 *)&x(0) == forever) {}"};
+    stride_session *s = stride_connect("private:");
+    stride_array x = stride_upload(s, (int[]){1}, STRIDE_I32, STRIDE_SHAPE(1));
+    stride_run(&spin, 1, STRIDE_OPERANDS(x, 0));
+    assert_ok(s, stride_sync(s));
+    stride_run(&spin, 1, STRIDE_OPERANDS(x, 1));
+    assert_ok(s, stride_flush(s));
+    usleep(200000);
+    alarm(100);
+    stride_close(s);
+    cr_expect_eq(process_child_of(getpid()), 0);
+}
+
 Test(service, a_private_daemon_ends_with_a_client_that_never_closes)
 {
     int ends[2];

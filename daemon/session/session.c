@@ -218,6 +218,7 @@ static void close_session(struct session *session)
     handles_destroy(&session->handles);
     if (pipeline->stream)
         pipeline_end(pipeline);
+    session->host->on_close(session->host);
 }
 
 static void on_ready(struct connection *connection, bool readable)

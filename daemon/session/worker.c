@@ -10,12 +10,15 @@
 #include "proto/frame.h"
 #include "session/session.h"
 
+enum { LAST_WORK_MS = 2000 };
+
 struct worker {
     struct session_host host;
     const struct worker_options *options;
     struct queue *queues[MAX_DEVICES];
     uv_async_t finished;
     uv_poll_t control;
+    uv_timer_t last_work;
     bool accepting;
     int status;
 };
@@ -46,6 +49,20 @@ static void end_if_empty(struct session_host *host)
         worker->queues[i] = NULL;
     }
     uv_close((uv_handle_t *)&worker->finished, NULL);
+    uv_close((uv_handle_t *)&worker->last_work, NULL);
+}
+
+static void give_up(uv_timer_t *timer)
+{
+    _exit(((struct worker *)timer->data)->status);
+}
+
+/* A user's kernel may never end, and only the end of the process stops it. */
+static void limit_last_work(struct session_host *host)
+{
+    struct worker *worker = (struct worker *)host;
+    if (!worker->accepting)
+        uv_timer_start(&worker->last_work, give_up, LAST_WORK_MS, 0);
 }
 
 static void stop(struct worker *worker, const struct error *reason)
@@ -55,6 +72,7 @@ static void stop(struct worker *worker, const struct error *reason)
         uv_close((uv_handle_t *)&worker->control, NULL);
         /* The supervisor's next hand-over fails, and it starts another worker. */
         shutdown(WORKER_FD, SHUT_RDWR);
+        limit_last_work(&worker->host);
         end_if_empty(&worker->host);
     }
     session_end_all(&worker->host, reason);
@@ -119,10 +137,12 @@ int worker_run(const struct worker_options *options)
     worker->options = options;
     worker->host.loop = loop;
     worker->host.queue_of = queue_of;
+    worker->host.on_close = limit_last_work;
     worker->host.on_empty = end_if_empty;
     devices_find(&worker->host.devices, options->memory_limit);
     uv_async_init(loop, &worker->finished, on_finished);
-    worker->finished.data = worker->control.data = worker;
+    uv_timer_init(loop, &worker->last_work);
+    worker->finished.data = worker->last_work.data = worker->control.data = worker;
     if (options->is_private) {
         session_start(&worker->host, WORKER_FD);
     } else {

@@ -21,7 +21,18 @@ struct bench_case {
     /* How far its float32 result may be from the loop's, relatively; 0 for the same bits. */
     double tolerance;
     bool one_thread; /* the loop's */
+    /* NULL, or makes other inputs in proportion to a, and returns the traffic in bytes. */
+    double (*prepare)(stride_array a);
 };
 
-extern const struct bench_case bench_cases[];
-extern const int bench_case_count;
+/* Each ends with a case that has no name. */
+extern const struct bench_case bench_cases[], bench_procedures[];
+
+#define ARRAY_CODE(name, expression)                         \
+    static stride_array name(stride_array a, stride_array b) \
+    {                                                        \
+        return expression;                                   \
+    }
+
+/* As many whole rows as a's elements make. */
+stride_array bench_in_rows_of(stride_array a, int64_t length);

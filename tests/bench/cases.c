@@ -11,12 +11,6 @@
 #define TUNED
 #endif
 
-#define ARRAY_CODE(name, expression)                         \
-    static stride_array name(stride_array a, stride_array b) \
-    {                                                        \
-        return expression;                                   \
-    }
-
 #define LOOP(name)                                                                             \
     static void name##_body(int64_t n, const float *restrict a, const float *restrict b,       \
                             float *restrict out);                                              \
@@ -60,7 +54,7 @@ MAP(row, stride_add(a, stride_at(b, "0")), n, n, A + b[j])
 MAP(column, stride_add(a, stride_at(b, ":, :1")), n, n, A + b[i * n])
 // clang-format on
 
-static stride_array in_rows_of(stride_array a, int64_t length)
+stride_array bench_in_rows_of(stride_array a, int64_t length)
 {
     stride_layout layout;
     stride_describe(a, &layout);
@@ -68,7 +62,7 @@ static stride_array in_rows_of(stride_array a, int64_t length)
                              STRIDE_LIST(length, 1));
 }
 
-MAP(short_rows, stride_add(in_rows_of(a, 3), stride_at(b, "0, :3")), (n * n) / 3, 3,
+MAP(short_rows, stride_add(bench_in_rows_of(a, 3), stride_at(b, "0, :3")), (n * n) / 3, 3,
     a[3 * i + j] + b[j])
 
 ARRAY_CODE(transposed, stride_add(stride_matrix_transpose(a), b))
@@ -124,7 +118,7 @@ SUM(dot, stride_sum(stride_multiply(a, b), ALL, false), a[i] * b[i])
     }
 
 SUM_ROWS(sum_rows, a, n)
-SUM_ROWS(sum_rows_of_50, in_rows_of(a, 50), 50)
+SUM_ROWS(sum_rows_of_50, bench_in_rows_of(a, 50), 50)
 
 ARRAY_CODE(sum_columns, stride_sum(a, STRIDE_AXES(0), false))
 LOOP(sum_columns)
@@ -138,7 +132,7 @@ LOOP(sum_columns)
     }
 }
 
-ARRAY_CODE(sum_short_rows, stride_sum(in_rows_of(a, 3), STRIDE_AXES(1), false))
+ARRAY_CODE(sum_short_rows, stride_sum(bench_in_rows_of(a, 3), STRIDE_AXES(1), false))
 LOOP(sum_short_rows)
 {
 #pragma omp parallel for simd
@@ -272,5 +266,5 @@ const struct bench_case bench_cases[] = {
     MATH(sin, 2),
     MATH(tanh, 2),
     MATH(pow, 3),
+    {},
 };
-const int bench_case_count = sizeof bench_cases / sizeof bench_cases[0];

@@ -1,7 +1,8 @@
 /* bench/main.c: times each case beside the device's copy bandwidth and the installed peers.
  *
- * Usage: bench [-s SIDE] [CASE]...   ("transfers" is a case too) */
+ * Usage: bench [-s SIDE] [CASE]...   (a case may be a pattern, and "transfers" is one too) */
 #include <err.h>
+#include <fnmatch.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -36,7 +37,7 @@ static bool is_wanted(const struct bench *bench, const char *name)
 {
     bool wanted = !*bench->names;
     for (char **given = bench->names; *given; given++)
-        wanted |= !strcmp(*given, name);
+        wanted |= !fnmatch(*given, name, 0);
     return wanted;
 }
 
@@ -110,6 +111,10 @@ static void run_case(struct bench *bench, const struct bench_case *current)
     bench->current = current;
     bench->a = stride_astype(bench->inputs[0], current->type);
     bench->b = stride_astype(bench->inputs[1], current->type);
+    double bytes = current->prepare
+                       ? current->prepare(bench->a)
+                       : current->traffic * (double)(bench->host.side * bench->host.side) *
+                             (double)stride_type_size(current->type);
     if (current->loop)
         compare_with_loop(bench);
     struct timed timed[] = {{run_strided, bench}, {run_loop, bench}};
@@ -123,13 +128,11 @@ static void run_case(struct bench *bench, const struct bench_case *current)
     count += current->one_thread ? 0 : peers_time(current, bench->host.side, peers + count);
 
     double ours = timed[0].seconds, best = ours;
-    double bytes = current->traffic * (double)(bench->host.side * bench->host.side) *
-                   (double)stride_type_size(current->type);
     for (int i = 0; i < count; i++)
         best = fmin(best, peers[i].seconds);
     if (current == bench_cases)
         bench->copy_rate = bytes / best;
-    printf("%-15s %-8s %10.4f %7.1f %6.0f%% ", current->name, stride_type_name(current->type),
+    printf("%-16s %-8s %10.4f %7.1f %6.0f%% ", current->name, stride_type_name(current->type),
            1e3 * ours, 1e-9 * bytes / ours, 100 * bytes / ours / bench->copy_rate);
     for (int i = 0; i < count; i++)
         printf(" %5.2fx %s", peers[i].seconds / ours, peers[i].name);
@@ -169,7 +172,7 @@ static void run_transfers(struct bench *bench)
         bench->b = views[i];
         timing_measure(timed, 3);
         for (int way = 0; way < 2; way++)
-            printf("%-5s %-18s %10.4f %7.1f          %5.2fx memcpy\n", way ? "read" : "write",
+            printf("%-5s %-19s %10.4f %7.1f          %5.2fx memcpy\n", way ? "read" : "write",
                    names[i], 1e3 * timed[way].seconds,
                    1e-9 * (double)host_bytes(&bench->host) / timed[way].seconds,
                    timed[2].seconds / timed[way].seconds);
@@ -187,12 +190,14 @@ static void run_size(struct bench *bench, int64_t side)
     stride_scope scope = stride_begin(bench->session);
     bench->inputs[0] = upload(bench, host->a);
     bench->inputs[1] = upload(bench, host->b);
-    printf("\n%lld x %lld elements\n%-15s %-8s %10s %7s %7s  %s\n", (long long)side,
+    printf("\n%lld x %lld elements\n%-16s %-8s %10s %7s %7s  %s\n", (long long)side,
            (long long)side, "case", "type", "ms", "GB/s", "of copy",
            "strided's speed over each peer's");
-    for (int i = 0; i < bench_case_count; i++)
-        if (!i || is_wanted(bench, bench_cases[i].name))
-            run_case(bench, &bench_cases[i]);
+    for (int table = 0; table < 2; table++)
+        for (const struct bench_case *next = table ? bench_procedures : bench_cases; next->name;
+             next++)
+            if (next == bench_cases || is_wanted(bench, next->name))
+                run_case(bench, next);
     if (is_wanted(bench, "transfers"))
         run_transfers(bench);
     stride_end(scope);

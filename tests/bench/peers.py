@@ -1,7 +1,8 @@
 """Times the benchmark's cases in whichever array libraries are installed.
 
 The argument is "cpu" or "gpu". The first line printed names the peers. Then each line read is
-"CASE TYPE SIDE", and is answered by a line "SECONDS PEER" for each peer and an empty line.
+"CASE TYPE SIDE", and is answered by a line "SECONDS PEER" for each peer that has the case, and an
+empty line.
 """
 
 import collections
@@ -15,7 +16,9 @@ import time
 BATCHES = 5
 BATCH_SECONDS = 0.015
 
-Peer = collections.namedtuple("Peer", "name version xp upload wait compile cases")
+Peer = collections.namedtuple(
+    "Peer", "name version xp upload wait compile cases prepared", defaults=[{}]
+)
 
 
 def in_rows_of(a, length):
@@ -60,7 +63,20 @@ CASES = {
     "sin": lambda xp, a, b: xp.sin(a),
     "tanh": lambda xp, a, b: xp.tanh(a),
     "pow": lambda xp, a, b: a**b,
+    "cumsum": lambda xp, a, b: a.reshape(-1).cumsum(0),
+    "cumsum_rows": lambda xp, a, b: a.cumsum(1),
+    "cumsum_columns": lambda xp, a, b: a.cumsum(0),
+    "cumsum_rows_of_3": lambda xp, a, b: in_rows_of(a, 3).cumsum(1),
+    "cumsum_3_columns": lambda xp, a, b: in_rows_of(a, 3).cumsum(0),
+    "cumprod": lambda xp, a, b: a.reshape(-1).cumprod(0),
+    "scan_proved": lambda xp, a, b: a.reshape(-1).cumsum(0, dtype=a.dtype),
+    "doubled": lambda xp, a, b: 2 * a,
+    "doubled_rows": lambda xp, a, b: 2 * a,
 }
+
+
+def procedures():
+    return importlib.import_module("peer_procedures")
 
 
 def unchanged(x):
@@ -69,14 +85,20 @@ def unchanged(x):
 
 def numpy_peer(np, gpu):
     if not gpu:
-        return Peer("NumPy", np.__version__, np, np.array, unchanged, unchanged, CASES)
+        cases = CASES | {"cummax": lambda xp, a, b: np.maximum.accumulate(a.reshape(-1))}
+        return Peer("NumPy", np.__version__, np, np.array, unchanged, unchanged, cases)
+
+
+def scipy_peer(scipy, gpu):
+    if not gpu:
+        prepared = procedures().scipy_cases()
+        return Peer("SciPy", scipy.__version__, None, None, unchanged, None, {}, prepared)
 
 
 def cupy_peer(cp, gpu):
     if gpu:
-        return Peer(
-            "CuPy", cp.__version__, cp, cp.array, lambda x: x.device.synchronize(), unchanged, CASES
-        )
+        wait, prepared = lambda x: x.device.synchronize(), procedures().cupy_cases(cp)
+        return Peer("CuPy", cp.__version__, cp, cp.array, wait, unchanged, CASES, prepared)
 
 
 def torch_peer(torch, gpu):
@@ -91,14 +113,19 @@ def jax_peer(jax, gpu):
     jax.config.update("jax_enable_x64", True)
     if gpu == (jax.default_backend() == "gpu"):
         cases = CASES | {"heat": lambda xp, a, b: a.at[1:-1, 1:-1].set(heat_interior(a))}
-        return Peer(
-            "JAX", jax.__version__, jax.numpy, jax.numpy.array, jax.block_until_ready, jax.jit, cases
-        )
+        xp, wait, prepared = jax.numpy, jax.block_until_ready, procedures().jax_cases(jax)
+        return Peer("JAX", jax.__version__, xp, xp.array, wait, jax.jit, cases, prepared)
 
 
 def find_peers(gpu):
     os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
-    makers = {"numpy": numpy_peer, "cupy": cupy_peer, "torch": torch_peer, "jax": jax_peer}
+    makers = {
+        "numpy": numpy_peer,
+        "scipy": scipy_peer,
+        "cupy": cupy_peer,
+        "torch": torch_peer,
+        "jax": jax_peer,
+    }
     for module, make in makers.items():
         try:
             peer = make(importlib.import_module(module), gpu)
@@ -111,18 +138,23 @@ def find_peers(gpu):
 @functools.lru_cache(maxsize=1)
 def inputs(dtype, side):
     random = importlib.import_module("numpy.random").default_rng(0)
-    return [random.random((side, side), dtype) + 0.5 for _ in range(2)]
+    drawn = "float64" if dtype == "float64" else "float32"
+    return [(random.random((side, side), drawn) + 0.5).astype(dtype) for _ in range(2)]
 
 
-def measure(peer, case, dtype, side):
+def bind(peer, case, dtype, side):
+    if case in peer.prepared:
+        return peer.prepared[case](side)
     run = peer.compile(functools.partial(peer.cases[case], peer.xp))
-    a, b = map(peer.upload, inputs(dtype, side))
+    return functools.partial(run, *map(peer.upload, inputs(dtype, side)))
 
+
+def measure(peer, run):
     def batch(count):
         start = time.perf_counter()
         for _ in range(count - 1):
-            run(a, b)
-        peer.wait(run(a, b))
+            run()
+        peer.wait(run())
         return time.perf_counter() - start
 
     batch(2)
@@ -138,7 +170,12 @@ def main():
     for line in sys.stdin:
         case, dtype, side = line.split()
         for peer in peers:
-            print(measure(peer, case, dtype, int(side)), peer.name)
+            if case not in peer.cases | peer.prepared:
+                continue
+            try:
+                print(measure(peer, bind(peer, case, dtype, int(side))), peer.name)
+            except Exception as error:
+                print(f"{peer.name} failed at {case}: {error!r}", file=sys.stderr)
         print(flush=True)
 
 

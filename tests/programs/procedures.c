@@ -214,7 +214,7 @@ static void run_alternate(struct program *p, const struct value *target, const s
     char parameters[80], indices[100] = "", body[600] = "i64 rest = 2 * i;\n";
     (void)snprintf(parameters, sizeof parameters, "in %s a, out %s x, i32 size", type, type);
     for (int k = x->shape.count - 1; k >= 0; k--)
-        (void)snprintf(strchr(body, 0), 80,
+        (void)snprintf(strchr(body, 0), 90,
                        "const i64 j%d = rest %% x_shape[%d]; rest /= x_shape[%d];\n", k, k, k);
     for (int k = 0; k < x->shape.count; k++)
         (void)snprintf(strchr(indices, 0), 16, "%sj%d", k ? ", " : "", k);
