@@ -30,6 +30,7 @@ typedef struct ALIGNED(16) {
 /* Either one's NaN wins. */
 #define MAXIMUM(a, b) ((a) > (b) || (a) != (a) ? (a) : (b))
 #define MINIMUM(a, b) ((a) < (b) || (a) != (a) ? (a) : (b))
+#define UNLIKELY(condition) __builtin_expect(condition, 0)
 #define LESSER(a, b) ((a) < (b) ? (a) : (b))
 
 /* vector_math.h has faster forms of these for a CPU. */

@@ -61,6 +61,8 @@ struct lines_plan {
 #define SCAN_PREPARE 0
 #define SCAN_RUN 1
 #define SCAN_REPAIR 2
+/* The words of scratch that a group of SCAN_PREPARE clears. */
+#define SCAN_CLEARED 1024
 /* The most lines in a block, where a CPU scans across them. */
 #define SCAN_WIDTH (8 * CPU_PIECE)
 

@@ -47,13 +47,13 @@ DEVICE i64 stride_checked(const struct job *stride_job, i64 stride_item, i64 ind
 #define STRIDE_CHECKED(index, length, as_long, cause) \
     stride_checked(stride_job, stride_item, (index) | 0, length, as_long, cause)
 #else
-#define STRIDE_CHECKED(index, length, as_long, cause)                            \
-    ({                                                                           \
-        const i64 stride_index = (index) | 0;                                    \
-        if (__builtin_expect(STRIDE_IS_BAD(stride_index, length, as_long), 0)) { \
-            STRIDE_FAULT(stride_item, cause, stride_index);                      \
-            return;                                                              \
-        }                                                                        \
-        stride_index;                                                            \
+#define STRIDE_CHECKED(index, length, as_long, cause)                 \
+    ({                                                                \
+        const i64 stride_index = (index) | 0;                         \
+        if (UNLIKELY(STRIDE_IS_BAD(stride_index, length, as_long))) { \
+            STRIDE_FAULT(stride_item, cause, stride_index);           \
+            return;                                                   \
+        }                                                             \
+        stride_index;                                                 \
     })
 #endif

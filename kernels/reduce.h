@@ -146,9 +146,11 @@ DEVICE struct state rescale(struct state s)
 #else
     const f64 size = fabs(s.re);
 #endif
-    const f64 scale = size > 0x1p350 ? 0x1p-700 : size < 0x1p-350 ? 0x1p700 : 1;
-    s.exponent += size > 0x1p350 ? 700 : size < 0x1p-350 ? -700 : 0;
-    EACH_PART(SCALE_PART)
+    if (UNLIKELY((size > 0x1p350) | (size < 0x1p-350))) {
+        const f64 scale = size > 1 ? 0x1p-700 : 0x1p700;
+        s.exponent += size > 1 ? 700 : -700;
+        EACH_PART(SCALE_PART)
+    }
     return s;
 }
 
@@ -179,10 +181,19 @@ DEVICE struct state fold(struct state s, T value, i64 position)
     return combine(s, rescale(one));
 }
 
-/* Three steps take any part out of range. */
-#define STEP_BACK(far) (s.exponent >= (far) ? 0x1p700 : s.exponent <= -(far) ? 0x1p-700 : 1)
-#define FINISH_PART(name) \
-    PART(out, name) = ROUND(s.name * STEP_BACK(700) * STEP_BACK(1400) * STEP_BACK(2100));
+/* Three steps take any part out of range. They are slow where they underflow, so a long scan's
+ * usual cases are tried first. */
+#define STEP_BACK(far) (exponent >= (far) ? 0x1p700 : exponent <= -(far) ? 0x1p-700 : 1)
+DEVICE f64 scale_back(f64 part, i64 exponent)
+{
+    if (!exponent)
+        return part;
+    if (exponent <= -2100 && IS_FINITE(part))
+        return part * 0;
+    return part * STEP_BACK(700) * STEP_BACK(1400) * STEP_BACK(2100);
+}
+
+#define FINISH_PART(name) PART(out, name) = ROUND(scale_back(s.name, s.exponent));
 DEVICE T finish(struct state s, JOB job)
 {
     T out;

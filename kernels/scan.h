@@ -98,6 +98,47 @@ DEVICE struct summary join(struct summary a, struct summary b)
     return a;
 }
 
+/* Groups hand summaries to each other through slots of scratch, which SCAN_PREPARE has cleared. */
+#define SLOT_WORDS (SUMMARY_BYTES / 4)
+#define WORDS_OF(type, size) ((int)((sizeof(type) + (size) - 1) / (size)))
+
+DEVICE void clear_slots(JOB job, i64 group)
+{
+    for (int k = THREAD_ID; k < SCAN_CLEARED; k += THREADS)
+        AT_ADDRESS(u64, job->plan.scratch)[group * SCAN_CLEARED + k] = 0;
+}
+
+/* A word carries half a word of a summary, and a bit to say that it is there. So it needs no fence.
+ */
+union halves {
+    u32 half_word[WORDS_OF(struct summary, 4)];
+    struct summary sum;
+};
+
+DEVICE void publish(volatile GLOBAL u64 *slot, struct summary sum)
+{
+    union halves parts = {{0}};
+    parts.sum = sum;
+    UNROLL
+    for (int w = 0; w < WORDS_OF(struct summary, 4); w++)
+        slot[w] = (u64)1 << 32 | parts.half_word[w];
+}
+
+DEVICE struct summary await(volatile GLOBAL u64 *slot)
+{
+    union halves parts;
+    for (u64 there = 0; !there;) {
+        there = (u64)1 << 32;
+        UNROLL
+        for (int w = 0; w < WORDS_OF(struct summary, 4); w++) {
+            const u64 word = slot[w];
+            there &= word;
+            parts.half_word[w] = (u32)word;
+        }
+    }
+    return parts.sum;
+}
+
 #if PROVES
 #define SAME_FIELD(type, name) &&a.name == b.name
 DEVICE bool same(struct state a, struct state b)
@@ -108,7 +149,7 @@ DEVICE bool same(struct state a, struct state b)
 /* For STRIDE_EXPLAIN: the most chunks that a block has had to run again, negated. */
 DEVICE void report_repairs(JOB job, i64 repairs)
 {
-    if (job->plan.status && repairs)
+    if (job->plan.status)
         atomic_lower(AT_ADDRESS(i64, job->plan.status), -repairs);
 }
 #endif

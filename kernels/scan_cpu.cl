@@ -1,13 +1,10 @@
-/* kernels/scan_cpu.cl: scans on a CPU. A group runs through one chunk of a block of lines, in
+/* kernels/scan_cpu.cl: scans on a CPU. A group runs through a block of lines, in
  * order.
  *
- * Where lines have several chunks, SCAN_PREPARE first summarises each. SCAN_REPAIR then walks a
- * proved scan's chunks, and runs again each that did not start where the one before it ended. */
-
-struct link {
-    struct summary sum;
-    struct state start, end;
-};
+ * Where lines have several chunks, each fits in the cache, and a block's groups take them in turn.
+ * A group summarises its chunk, publishes that, and joins the summaries before it to find its
+ * start. SCAN_REPAIR then walks a proved scan's chunks, and runs again each that did not start
+ * where the one before it ended. */
 
 #if ALONG
 /* Lines follow one another, so they need one state. A line with several chunks is a block. */
@@ -36,7 +33,7 @@ DEVICE struct summary summarise_piece(struct state origin, const struct context 
     return chains[0];
 }
 
-DEVICE void sweep(JOB job, struct summary *sum, i64 line, i64 lines, i64 r, i64 end)
+DEVICE void sweep(JOB job, struct summary *sum, i64 line, i64 lines, i64 r, i64 end, bool summing)
 {
     const struct state origin = origin_of(job);
     const i64 length = job->plan.length, first = element_of(job, line, r);
@@ -45,7 +42,7 @@ DEVICE void sweep(JOB job, struct summary *sum, i64 line, i64 lines, i64 r, i64 
     for (i64 element = first; element < last; element += CPU_PIECE) {
         const i64 count = LESSER(CPU_PIECE, last - element);
         evaluate_range(job, element, count, &context);
-        if (job->plan.phase == SCAN_PREPARE) {
+        if (summing) {
             const struct summary piece = summarise_piece(origin, &context, element == first && !r);
             *sum = element == first ? piece : join(*sum, piece);
             continue;
@@ -78,13 +75,13 @@ DEVICE void sweep(JOB job, struct summary *sum, i64 line, i64 lines, i64 r, i64 
 
 /* Takes one element of each of count lines, from place `at` of the piece on. */
 DEVICE void sweep_row(JOB job, struct summary *sums, struct context *context, i64 at, i64 count,
-                      i64 r, bool opens)
+                      i64 r, bool opens, bool summing)
 {
     const struct state origin = origin_of(job);
-    if (job->plan.phase == SCAN_PREPARE && opens) {
+    if (summing && opens) {
         for (i64 k = 0; k < count; k++)
             sums[k] = summarise(origin, get(context, at + k), !r);
-    } else if (job->plan.phase == SCAN_PREPARE) {
+    } else if (summing) {
         VECTORIZE
         for (i64 k = 0; k < count; k++)
             sums[k] = extend(origin, sums[k], get(context, at + k));
@@ -98,7 +95,8 @@ DEVICE void sweep_row(JOB job, struct summary *sums, struct context *context, i6
     }
 }
 
-DEVICE void sweep(JOB job, struct summary *sums, i64 line, i64 lines, i64 first, i64 end)
+DEVICE void sweep(JOB job, struct summary *sums, i64 line, i64 lines, i64 first, i64 end,
+                  bool summing)
 {
     const i64 sharing = lines == job->plan.lines && lines < CPU_PIECE ? CPU_PIECE / lines : 1;
     struct context context;
@@ -108,9 +106,9 @@ DEVICE void sweep(JOB job, struct summary *sums, i64 line, i64 lines, i64 first,
             const i64 element = element_of(job, line + done, r);
             evaluate_range(job, element, rows * count, &context);
             for (i64 row = 0; row < rows; row++)
-                sweep_row(job, sums + done, &context, row * count, count, r + row,
-                          r + row == first);
-            if (job->plan.phase == SCAN_PREPARE)
+                sweep_row(job, sums + done, &context, row * count, count, r + row, r + row == first,
+                          summing);
+            if (summing)
                 continue;
             if (!FINAL)
                 store_range(job, element, rows * count, &context);
@@ -121,56 +119,96 @@ DEVICE void sweep(JOB job, struct summary *sums, i64 line, i64 lines, i64 first,
 }
 #endif
 
-/* Sets the states that a chunk starts from. False if it need not run. */
-DEVICE bool find_starts(JOB job, struct summary *sums, GLOBAL struct link *links, i64 chunk,
-                        i64 count)
+/* The first slots count each block's chunks as they are taken. Then each chunk has three for each
+ * line: its summary, its start and its end. */
+#define SLOT(kind, chunk, line)                                                              \
+    (AT_ADDRESS(u64, job->plan.scratch) +                                                    \
+     (job->plan.blocks + ((kind) * job->plan.chunks + (chunk)) * job->plan.lines + (line)) * \
+         SLOT_WORDS)
+#define START_OF(chunk, line) (*(GLOBAL struct state *)SLOT(1, chunk, line))
+#define END_OF(chunk, line) (*(GLOBAL struct state *)SLOT(2, chunk, line))
+
+/* Joins the summaries of chunks `from` to below `to` onto those before them. */
+DEVICE void catch_up(JOB job, struct summary *before, i64 line, i64 count, i64 from, i64 to)
 {
-    const i64 lines = job->plan.lines;
-    bool due = job->plan.phase != SCAN_REPAIR;
-    if (FINAL && !PROVES && job->plan.phase == SCAN_RUN && chunk < job->plan.chunks - 1)
-        return false;
-    for (i64 k = 0; k < count; k++) {
-        if (!chunk || job->plan.phase == SCAN_PREPARE) {
-            sums[k].state = origin_of(job);
-        } else if (job->plan.phase == SCAN_RUN) {
-            struct summary sum = links[k].sum;
-            for (i64 before = 1; before < chunk; before++)
-                sum = join(sum, links[before * lines + k].sum);
-            sums[k].state = links[chunk * lines + k].start = sum.state;
-        } else {
-#if PROVES
-            sums[k].state = links[(chunk - 1) * lines + k].end;
-            due |= !same(sums[k].state, links[chunk * lines + k].start);
-#endif
+    for (; from < to; from++)
+        for (i64 k = 0; k < count; k++) {
+            const struct summary sum = await(SLOT(0, from, line + k));
+            before[k] = from ? join(before[k], sum) : sum;
         }
+}
+
+/* The next chunk after this one that a repair must run, with the states that it starts from. */
+DEVICE i64 find_break(JOB job, struct summary *sums, i64 line, i64 count, i64 chunk)
+{
+#if PROVES
+    for (bool broken = false; !broken && ++chunk < job->plan.chunks;)
+        for (i64 k = 0; k < count; k++) {
+            sums[k].state = END_OF(chunk - 1, line + k);
+            broken |= !same(sums[k].state, START_OF(chunk, line + k));
+        }
+#endif
+    return chunk;
+}
+
+/* Out of line, so that the generated code is compiled once. */
+OUT_OF_LINE void sweep_chunk(JOB job, struct summary *sums, i64 line, i64 lines, i64 chunk,
+                             bool summing)
+{
+    const i64 r = chunk * job->plan.chunk;
+    sweep(job, sums, line, lines, r, LESSER(r + job->plan.chunk, job->plan.length), summing);
+}
+
+DEVICE void take_turns(JOB job, struct summary *sums, i64 block, i64 line, i64 count)
+{
+    GLOBAL u32 *const taken = AT_ADDRESS(u32, job->plan.scratch) + 2 * SLOT_WORDS * block;
+    const i64 last = job->plan.chunks - 1;
+    struct summary before[STATES] ALIGNED(64);
+    for (i64 joined = 0, chunk; (chunk = atomic_next(taken)) <= last;) {
+        if (chunk < last)
+            sweep_chunk(job, sums, line, count, chunk, true);
+        for (i64 k = 0; chunk < last && k < count; k++)
+            publish(SLOT(0, chunk, line + k), sums[k]);
+        if (FINAL && !PROVES && chunk < last)
+            continue;
+        catch_up(job, before, line, count, joined, chunk);
+        joined = chunk;
+        for (i64 k = 0; k < count; k++) {
+            sums[k].state = chunk ? before[k].state : origin_of(job);
+            if (PROVES)
+                START_OF(chunk, line + k) = sums[k].state;
+        }
+        sweep_chunk(job, sums, line, count, chunk, false);
+        for (i64 k = 0; PROVES && k < count; k++)
+            END_OF(chunk, line + k) = sums[k].state;
     }
-    return due;
 }
 
 KERNEL(1)
 {
-    FIND_JOB();
-    const i64 line = group % job->plan.blocks * job->plan.width;
-    const i64 lines = LESSER(job->plan.width, job->plan.lines - line), held = LESSER(lines, STATES);
-    GLOBAL struct link *const links = AT_ADDRESS(struct link, job->plan.scratch) + line;
+    FIND_SHARE();
+    const i64 block = group % job->plan.blocks, line = block * job->plan.width;
+    const i64 lines = LESSER(job->plan.width, job->plan.lines - line);
     struct summary sums[STATES] ALIGNED(64);
-    i64 chunk = group / job->plan.blocks, runs = 0;
-    const i64 end = job->plan.phase == SCAN_REPAIR ? job->plan.chunks : chunk + 1;
-    for (; chunk < end; chunk++) {
-        if (!find_starts(job, sums, links, chunk, held))
-            continue;
-        const i64 r = chunk * job->plan.chunk;
-        sweep(job, sums, line, lines, r, LESSER(r + job->plan.chunk, job->plan.length));
-        runs++;
-        for (i64 k = 0; job->plan.chunks > 1 && k < held; k++)
-            if (job->plan.phase == SCAN_PREPARE)
-                links[chunk * job->plan.lines + k].sum = sums[k];
-            else
-                links[chunk * job->plan.lines + k].end = sums[k].state;
-    }
+    if (job->plan.phase == SCAN_PREPARE) {
+        clear_slots(job, group);
+    } else if (job->plan.chunks == 1) {
+        for (i64 k = 0; k < LESSER(lines, STATES); k++)
+            sums[k].state = origin_of(job);
+        sweep_chunk(job, sums, line, lines, 0, false);
+    } else if (job->plan.phase == SCAN_RUN) {
+        take_turns(job, sums, block, line, lines);
+    } else {
 #if PROVES
-    report_repairs(job, runs);
+        for (i64 chunk = 0, repairs = 1;
+             (chunk = find_break(job, sums, line, lines, chunk)) < job->plan.chunks; repairs++) {
+            sweep_chunk(job, sums, line, lines, chunk, false);
+            for (i64 k = 0; k < lines; k++)
+                END_OF(chunk, line + k) = sums[k].state;
+            report_repairs(job, repairs);
+        }
 #endif
+    }
     if (STREAMS)
         stream_fence();
 }

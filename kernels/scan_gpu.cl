@@ -8,7 +8,6 @@
 #define MEMBER (THREAD_ID % TEAM)
 #define COLUMN (THREAD_ID / TEAM)
 #define RUN (TEAM < 32 ? TEAM : 32)
-#define WORDS_OF(type, size) ((int)((sizeof(type) + (size) - 1) / (size)))
 
 /* The padding spreads a warp over the banks, whichever way it crosses the tile. */
 #define PLACE(column, r) \
@@ -118,9 +117,8 @@ DEVICE struct summary joined(LOCAL const struct shared *shared, int member)
     return sum;
 }
 
-/* Scratch is in slots of SUMMARY_BYTES / 4 words, after one that counts the groups. Each tile has
- * four for each of its lines: two for the tree of summaries, its start and its end. */
-#define SLOT_WORDS (SUMMARY_BYTES / 4)
+/* The first slot counts the groups. Then each tile has four for each of its lines: two for the tree
+ * of summaries, its start and its end. */
 DEVICE GLOBAL u64 *find_slot(JOB job, index_t block, i64 entry)
 {
     return AT_ADDRESS(u64, job->plan.scratch) +
@@ -131,37 +129,6 @@ DEVICE GLOBAL u64 *find_slot(JOB job, index_t block, i64 entry)
 #define END_OF(tile) (*(GLOBAL struct state *)find_slot(job, block, 3 * job->plan.chunks + (tile)))
 
 #if LOOKS_BACK
-/* A word carries half a word of a summary, and a bit to say that it is there. So it needs no fence.
- */
-union halves {
-    u32 half_word[WORDS_OF(struct summary, 4)];
-    struct summary sum;
-};
-
-DEVICE void publish(volatile GLOBAL u64 *slot, struct summary sum)
-{
-    union halves parts = {{0}};
-    parts.sum = sum;
-    UNROLL
-    for (int w = 0; w < WORDS_OF(struct summary, 4); w++)
-        slot[w] = (u64)1 << 32 | parts.half_word[w];
-}
-
-DEVICE struct summary await(volatile GLOBAL u64 *slot)
-{
-    union halves parts;
-    for (u64 there = 0; !there;) {
-        there = (u64)1 << 32;
-        UNROLL
-        for (int w = 0; w < WORDS_OF(struct summary, 4); w++) {
-            const u64 word = slot[w];
-            there &= word;
-            parts.half_word[w] = (u32)word;
-        }
-    }
-    return parts.sum;
-}
-
 /* Joins all the tiles before this one. They are the leaves of a tree with TEAM children to a node,
  * and a node's last leaf publishes it. So the order of joining does not depend on timing. */
 DEVICE struct state look_back(JOB job, index_t block, index_t tile, struct summary own,
@@ -294,7 +261,7 @@ KERNEL(GROUP_THREADS)
     FIND_JOB();
 #if LOOKS_BACK
     if (job->plan.phase == SCAN_PREPARE) {
-        AT_ADDRESS(u64, job->plan.scratch)[group * GROUP_THREADS + THREAD_ID] = 0;
+        clear_slots(job, group);
         return;
     }
     /* Tiles go to groups in the order that they start, so none waits for one that has not. */

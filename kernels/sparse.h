@@ -9,7 +9,7 @@
 #define ENTRIES indices_shape[0]
 
 #define REQUIRE(condition, item, cause, value) \
-    if (__builtin_expect(!(condition), 0)) {   \
+    if (UNLIKELY(!(condition))) {              \
         STRIDE_FAULT(item, cause, value);      \
         ON_FAULT;                              \
     }
@@ -21,6 +21,10 @@
             (at) ? BAD_START : BAD_FIRST_START, start)
 #define REQUIRE_COLUMN(k, column, columns) \
     REQUIRE((u64)(column) < (u64)(columns), ENTRY_FAULT | (k), BAD_COLUMN, column)
+
+/* Rows are too short for a CPU to see by itself that their entries are a stream. */
+#define AHEAD 160
+#define FETCH(vector, k) prefetch_line(stride_at_##vector(k))
 
 #define WITHIN(value, low, high) ((value) < (low) ? (low) : LESSER(value, high))
 

@@ -12,6 +12,8 @@ for (; row <= last_row && row < ROWS; row++) {
     const i64 end = indptr(row + 1);
     REQUIRE_START(row + 1, end, start)
     start = end;
+    FETCH(data, k + AHEAD);
+    FETCH(indices, k + AHEAD);
     SUM sums[COLUMNS];
     UNROLL
     for (int c = 0; c < COLUMNS; c++)

@@ -192,6 +192,44 @@ Test(protocol, a_bad_operation_marks_its_result)
     finish();
 }
 
+/* Its output is a new array of four, as handle 2. */
+#define PROCEDURE(...)                     \
+    do {                                   \
+        upload(2, I32, 4, 0, sizeof four); \
+        OPERATE(__VA_ARGS__);              \
+    } while (0)
+#define PARAMETERS(...) REPEATED(parameters, int64_t, __VA_ARGS__)
+
+Test(protocol, a_bad_procedure_marks_its_outputs)
+{
+    PROCEDURE(.code = OP(CUMULATIVE_SUM), .outputs = 1, OPERANDS(2, 0, 0, 1, 0, 0),
+              PARAMETERS(1, 0));
+    expect_no_result(ERR(INDEX), "cumulative_sum: axis 1 is not one of shape (4,)");
+    PROCEDURE(.code = OP(CUMULATIVE_SUM), .outputs = 1, OPERANDS(2, 0, 0, 1, 0, 0),
+              PARAMETERS(0, SCAN_IS(SEGMENTED)));
+    expect_no_result(ERR(VALUE), "2 operands do not suit the options 2");
+    PROCEDURE(.code = OP(SCAN), .outputs = 1, OPERANDS(2, 0, 0, 1, 0, 0), PARAMETERS(0, 0));
+    expect_no_result(ERR(VALUE), "the source text is empty");
+    PROCEDURE(.code = OP(SOLVE_TRIDIAGONAL), .outputs = 1,
+              OPERANDS(2, 0, 0, 1, 0, 0, 1, 0, 0, 1, 0, 0, 1, 0, 0), PARAMETERS(0));
+    expect_no_result(ERR(TYPE), "the solution cannot be int32");
+    PROCEDURE(.code = OP(TAKE), .outputs = 1, OPERANDS(2, 0, 0, 1, 0, 0, 0, 0, STRIDE_I64),
+              REPEATED(scalars, uint64_t, 1));
+    expect_no_result(ERR(TYPE), "operand 2 must be an array");
+    PROCEDURE(.code = OP(CSR_PRODUCT), .outputs = 1,
+              OPERANDS(2, 0, 0, 1, 0, 0, 1, 0, 0, 1, 0, 0, 1, 0, 0));
+    expect_no_result(ERR(VALUE), "must be matrices");
+    /* The declarations say that it writes handle 1, which the client has not said. */
+    PROCEDURE(.code = OP(KERNEL), .outputs = 1, OPERANDS(2, 0, 0, 1, 0, 0), PARAMETERS(1, 0),
+              .script =
+                  MESSAGE(Script, script, .name = "k", .text = ";", .parameters = "in a, out x"));
+    expect_no_result(ERR(VALUE), "k: needs 2 parameters, and 0x2 as its outputs");
+    OPERATE(.code = OP(CUMULATIVE_MAX), .outputs = UINT32_MAX, OPERANDS(77, 0, 0));
+    expect_reply(raw_sync(raw), false, ERR(HANDLE), "77");
+    expect_four(1);
+    finish();
+}
+
 Test(protocol, a_view_outside_its_base_is_named)
 {
     OPERATE(.code = OP(ABS), .result = 2, OPERANDS(1, 1, 0));

@@ -141,6 +141,22 @@ COMPILED(a_failed_proof_is_repaired)
     close_checked(s);
 }
 
+static int32_t divide(int32_t a, int32_t b)
+{
+    return 1 + (b + 1000) / a;
+}
+
+/* A guess starts from an element, which may be 0, though the fold itself never divides by that. */
+ON_TARGETS(scans, a_guess_that_divides_by_zero_does_no_harm, OPENCL, CUDA)
+{
+    stride_session *s = open_on(target);
+    fill(layouts[0], 3, 0);
+    const stride_operator op = {"1 + (b + 1000) / a", .initial = {STRIDE_OPERAND(5)}};
+    expect_fold(stride_scan(upload(s, given, STRIDE_I32, layouts[0]), &op, 1, NULL), layouts[0],
+                divide, 5, false, true);
+    close_checked(s);
+}
+
 COMPILED(a_custom_reduction_is_the_folds_last_value)
 {
     stride_session *s = open_on(target);

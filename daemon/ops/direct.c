@@ -63,15 +63,20 @@ static void define_pointers(FILE *out, const struct form *form)
     (void)fputs("\n", out);
 }
 
+/* For an array a, a(i, j) is an element and stride_at_a(i, j) its address. */
 static void define_accessor(FILE *out, const struct form *form, int i,
                             const struct declaration *declared)
 {
     const struct parameter *array = &form->parameters[i];
-    (void)fprintf(out, "#define %.*s(", declared->length, declared->name);
-    for (int k = 0; k < array->rank; k++)
-        (void)fprintf(out, "%sstride_%d", k ? ", " : "", k);
-    (void)fprintf(out, ") %s%s(stride_array%d[0", is_converted(array) ? "load_" : "",
-                  is_converted(array) ? type_info[array->type].code : "", i);
+    char indices[MAX_RANK * sizeof ", stride_00"] = "";
+    for (int k = 0, used = 0; k < array->rank; k++)
+        used += sprintf(indices + used, "%sstride_%d", k ? ", " : "", k);
+    (void)fprintf(
+        out,
+        "#define %.*s(%s) %s%s(*stride_at_%.*s(%s))\n#define stride_at_%.*s(%s) (stride_array%d",
+        declared->length, declared->name, indices, is_converted(array) ? "load_" : "",
+        is_converted(array) ? type_info[array->type].code : "", declared->length, declared->name,
+        indices, declared->length, declared->name, indices, i);
     for (int k = 0; k < array->rank; k++) {
         if (form->checked)
             (void)fprintf(out, " + STRIDE_CHECKED((stride_%d), stride_job->word[%d], %d, %d)", k,
@@ -81,7 +86,7 @@ static void define_accessor(FILE *out, const struct form *form, int i,
         if (!(array->unit >> k & 1))
             (void)fprintf(out, " * (i64)stride_job->word[%d]", array->word + 2 + 2 * k);
     }
-    (void)fputs("])\n", out);
+    (void)fputs(")\n", out);
 }
 
 /* Declares a scalar, or an array's shape. */

@@ -20,16 +20,15 @@ enum {
     /* Fewer lines side by side do not fill a vector or a sector. */
     LEAST_ACROSS = 8,
     CPU_LEAST_GROUP = 1 << 15,
-    /* Each chunk joins the summaries of all before it. */
-    CPU_MOST_CHUNKS = 512,
+    /* A chunk stays in the second cache, with room for other operands of its producers. */
+    CPU_CHUNK_BYTES = 1 << 17,
+    CPU_LEAST_CHUNK = 64,
     GPU_THREAD_BYTES = 64,
     GPU_MOST_ITEMS = 16,
     GPU_ROW_WIDTH = 32,
     GPU_GROUPS_PER_UNIT = 8,
     /* Fewer tiles are done sooner in order than with a launch to prepare for looking back. */
     GPU_LEAST_TILES = 5,
-    SLOTS_PER_TILE = 4,
-    LINK_SUMMARIES = 3,
 };
 
 struct scan {
@@ -153,22 +152,20 @@ static bool shape_for_cpu(struct scan *scan, int units)
 {
     struct lines_plan *plan = &scan->lines.plan;
     int64_t worthwhile = plan->lines * plan->length / CPU_LEAST_GROUP;
-    int64_t groups = record_cpu_groups(worthwhile, units, CPU_GROUPS_PER_UNIT), chunks = 1;
+    int64_t groups = record_cpu_groups(worthwhile, units, CPU_GROUPS_PER_UNIT);
     plan->width = ceil_div(plan->lines, groups);
     if (!scan->lines.along)
         plan->width =
-            min_i64(round_up(ceil_div(plan->lines, min_i64(groups, 2 * (int64_t)units)), CPU_PIECE),
-                    SCAN_WIDTH);
+            min_i64(round_up(ceil_div(plan->lines, min_i64(groups, units)), CPU_PIECE), SCAN_WIDTH);
     plan->blocks = ceil_div(plan->lines, plan->width);
     bool few = plan->blocks < units && groups > units;
+    plan->chunk = plan->length;
     if (few && !scan->in_order) {
-        int64_t most = scan->lines.along
-                           ? CPU_MOST_CHUNKS
-                           : power_below(plan->length) >> (ceil_log2(plan->length) + 4) / 2;
-        chunks =
-            record_cpu_groups(min_i64(worthwhile / plan->blocks, most), units, CPU_GROUPS_PER_UNIT);
+        plan->width = scan->lines.along ? 1 : min_i64(plan->width, plan->lines);
+        plan->blocks = ceil_div(plan->lines, plan->width);
+        plan->chunk = round_up(ceil_div(CPU_CHUNK_BYTES, scan->element_bytes * plan->width),
+                               scan->lines.along ? CPU_PIECE : CPU_LEAST_CHUNK);
     }
-    plan->chunk = round_up(ceil_div(plan->length, chunks), scan->lines.along ? CPU_PIECE : 1);
     plan->chunks = ceil_div(plan->length, plan->chunk);
     scan->splits = plan->chunks > 1;
     scan->proves &= scan->splits;
@@ -243,19 +240,15 @@ static void launch_in_phases(struct scan *scan)
     struct lines *lines = &scan->lines;
     const struct lines_plan *plan = &lines->plan;
     struct batch *batch = lines->lowering->batch;
-    if (lines->lowering->gpu_shape) {
-        /* In words, as scan_gpu.cl has them. The first half of the slots must start as zeros. */
-        int64_t slot = scan->summary_bytes / 4,
-                slots = SLOTS_PER_TILE * plan->chunks * plan->blocks * plan->width;
-        int64_t clearing = ceil_div((1 + slots / 2) * slot, GROUP_THREADS);
-        lines_add_scratch(lines, 8 * (clearing * GROUP_THREADS + scan->proves * slots / 2 * slot));
-        launch(scan, SCAN_PREPARE, clearing);
-    } else {
-        lines_add_scratch(lines, plan->chunks * plan->lines * LINK_SUMMARIES * scan->summary_bytes);
-        launch(scan, SCAN_PREPARE, plan->blocks * (plan->chunks - 1));
-    }
+    /* The slots of scan_gpu.cl or scan_cpu.cl: those that start as zeros, and those of a proof. */
+    bool gpu = lines->lowering->gpu_shape;
+    int64_t slot = scan->summary_bytes / 4,
+            each = plan->chunks * (gpu ? plan->blocks * plan->width : plan->lines);
+    int64_t clearing = ceil_div((plan->blocks + (gpu ? 2 : 1) * each) * slot, SCAN_CLEARED);
+    lines_add_scratch(lines, 8 * (clearing * SCAN_CLEARED + scan->proves * 2 * each * slot));
+    launch(scan, SCAN_PREPARE, clearing);
     lines_continue(lines);
-    launch(scan, SCAN_RUN, plan->blocks * plan->chunks);
+    launch(scan, SCAN_RUN, plan->blocks * (gpu ? plan->chunks : lines->lowering->device->units));
     if (!scan->proves)
         return;
     lines_continue(lines);

@@ -126,11 +126,12 @@ static void convert(const struct sparse *sparse, int code, const struct source *
                             .least_chunk = CPU_LEAST_GROUP / chunk, .explain = explain},
             NULL);
     else
-        launch(
-            sparse,
-            (struct direct){BODY(starts_body, "indptr, keys, columns", given[0], given[1], columns),
-                            .outputs = 1, .items = extents->rows + 1, .least_chunk = CPU_EXPANDED},
-            NULL);
+        launch(sparse,
+               (struct direct){BODY(starts_body, "indptr, keys, columns, chunk", given[0], given[1],
+                                    columns, direct_number(chunk)),
+                               .outputs = 1, .items = ceil_div(extents->rows + 1, chunk),
+                               .least_chunk = CPU_LEAST_GROUP / chunk},
+               NULL);
 }
 
 static void add_to_dense(struct sparse *sparse, const struct source *given)
