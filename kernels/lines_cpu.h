@@ -12,7 +12,12 @@
 #define PIECE_ARRAY(type, name) type name[CPU_PIECE] ALIGNED(64);
 struct context {
     INPUTS(PIECE_ARRAY)
+    i64 ahead; /* how far evaluate() fetches */
 };
+
+enum { USUAL_AHEAD = AHEAD };
+#undef AHEAD
+#define AHEAD context->ahead
 
 #define GIVE(l, name, value) (context->name[at->before + (l)] = value)
 

@@ -33,12 +33,14 @@ DEVICE struct summary summarise_piece(struct state origin, const struct context 
     return chains[0];
 }
 
-DEVICE void sweep(JOB job, struct summary *sum, i64 line, i64 lines, i64 r, i64 end, bool summing)
+DEVICE void sweep(JOB job, struct summary *sum, i64 line, i64 lines, i64 r, i64 end, bool summing,
+                  i64 ahead)
 {
     const struct state origin = origin_of(job);
     const i64 length = job->plan.length, first = element_of(job, line, r);
     const i64 last = element_of(job, line + lines - 1, end);
     struct context context;
+    context.ahead = ahead;
     for (i64 element = first; element < last; element += CPU_PIECE) {
         const i64 count = LESSER(CPU_PIECE, last - element);
         evaluate_range(job, element, count, &context);
@@ -96,10 +98,11 @@ DEVICE void sweep_row(JOB job, struct summary *sums, struct context *context, i6
 }
 
 DEVICE void sweep(JOB job, struct summary *sums, i64 line, i64 lines, i64 first, i64 end,
-                  bool summing)
+                  bool summing, i64 ahead)
 {
     const i64 sharing = lines == job->plan.lines && lines < CPU_PIECE ? CPU_PIECE / lines : 1;
     struct context context;
+    context.ahead = ahead;
     for (i64 r = first; r < end; r += sharing)
         for (i64 done = 0; done < lines; done += CPU_PIECE) {
             const i64 rows = LESSER(sharing, end - r), count = LESSER(CPU_PIECE, lines - done);
@@ -151,12 +154,14 @@ DEVICE i64 find_break(JOB job, struct summary *sums, i64 line, i64 count, i64 ch
     return chunk;
 }
 
-/* Out of line, so that the generated code is compiled once. */
+/* Out of line, so that the generated code is compiled once. A chunk that is in the cache fetches
+ * the one `gap` later, which is likely to be this group's next; so memory reads while it writes. */
 OUT_OF_LINE void sweep_chunk(JOB job, struct summary *sums, i64 line, i64 lines, i64 chunk,
-                             bool summing)
+                             bool summing, i64 gap)
 {
     const i64 r = chunk * job->plan.chunk;
-    sweep(job, sums, line, lines, r, LESSER(r + job->plan.chunk, job->plan.length), summing);
+    sweep(job, sums, line, lines, r, LESSER(r + job->plan.chunk, job->plan.length), summing,
+          ALONG && gap ? gap * job->plan.chunk : USUAL_AHEAD);
 }
 
 DEVICE void take_turns(JOB job, struct summary *sums, i64 block, i64 line, i64 count)
@@ -166,19 +171,20 @@ DEVICE void take_turns(JOB job, struct summary *sums, i64 block, i64 line, i64 c
     struct summary before[STATES] ALIGNED(64);
     for (i64 joined = 0, chunk; (chunk = atomic_next(taken)) <= last;) {
         if (chunk < last)
-            sweep_chunk(job, sums, line, count, chunk, true);
+            sweep_chunk(job, sums, line, count, chunk, true, 0);
         for (i64 k = 0; chunk < last && k < count; k++)
             publish(SLOT(0, chunk, line + k), sums[k]);
         if (FINAL && !PROVES && chunk < last)
             continue;
         catch_up(job, before, line, count, joined, chunk);
+        const i64 gap = chunk - joined;
         joined = chunk;
         for (i64 k = 0; k < count; k++) {
             sums[k].state = chunk ? before[k].state : origin_of(job);
             if (PROVES)
                 START_OF(chunk, line + k) = sums[k].state;
         }
-        sweep_chunk(job, sums, line, count, chunk, false);
+        sweep_chunk(job, sums, line, count, chunk, false, gap);
         for (i64 k = 0; PROVES && k < count; k++)
             END_OF(chunk, line + k) = sums[k].state;
     }
@@ -195,14 +201,14 @@ KERNEL(1)
     } else if (job->plan.chunks == 1) {
         for (i64 k = 0; k < LESSER(lines, STATES); k++)
             sums[k].state = origin_of(job);
-        sweep_chunk(job, sums, line, lines, 0, false);
+        sweep_chunk(job, sums, line, lines, 0, false, 0);
     } else if (job->plan.phase == SCAN_RUN) {
         take_turns(job, sums, block, line, lines);
     } else {
 #if PROVES
         for (i64 chunk = 0, repairs = 1;
              (chunk = find_break(job, sums, line, lines, chunk)) < job->plan.chunks; repairs++) {
-            sweep_chunk(job, sums, line, lines, chunk, false);
+            sweep_chunk(job, sums, line, lines, chunk, false, 0);
             for (i64 k = 0; k < lines; k++)
                 END_OF(chunk, line + k) = sums[k].state;
             report_repairs(job, repairs);

@@ -85,6 +85,7 @@ KERNEL(1)
     const i64 last = LESSER((group + 1) * job->plan.chunk * pitch, job->plan.lines);
     GLOBAL T *const rows = AT_ADDRESS(T, job->plan.scratch) + group * 4 * (length + 2) * pitch;
     struct context context;
+    context.ahead = USUAL_AHEAD;
     for (i64 line = group * job->plan.chunk * pitch; line < last; line += pitch) {
         const i64 count = LESSER(pitch, last - line);
         EACH_PIECE()
