@@ -215,7 +215,7 @@ struct step *direct_launch(const struct direct *direct, const char *name,
     struct step *step = batch_add_step(lowering->batch, STEP_LAUNCH, name, direct->count + 1);
     struct launch *launch = &step->launch;
     struct form *form = (struct form *)ARENA_ARRAY(arena, char, form_size(direct->count));
-    int uses[MAX_ARGUMENTS], most_words = HEAD_WORDS;
+    int uses[MAX_ARGUMENTS] = {}, most_words = HEAD_WORDS;
     *form = (struct form){lowering->gpu_shape, direct->checked, (uint16_t)direct->room};
     direct_add_uses(step, direct, uses);
     for (int i = 0; i < direct->count; i++)

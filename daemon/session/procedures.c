@@ -163,7 +163,7 @@ void procedures_translate(struct pipeline *pipeline, const struct call *call,
         if (operands[i].buffer && !view_count(&operands[i].view))
             operands[i].buffer = NULL;
     }
-    if (!count || !has_work(call, operands))
+    if (count < 1 || !has_work(call, operands))
         return;
     for (int i = 0; i < count; i++)
         staged |= (uint32_t)(operands[i].buffer && needs_staging(call, operands, i)) << i;

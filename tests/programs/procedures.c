@@ -143,7 +143,7 @@ static struct value multiplied(struct program *p, const struct value *x)
     stride_list shape = x->model.shape;
     int64_t rows = 1 + pick(p, MOST_ROWS), columns = shape.values[0],
             width = x->model.count / columns;
-    int64_t indptr[MOST_ROWS + 1] = {0}, row[MOST_ENTRIES], col[MOST_ENTRIES];
+    int64_t indptr[MOST_ROWS + 1] = {0}, row[MOST_ENTRIES] = {0}, col[MOST_ENTRIES] = {0};
     for (int64_t r = 0; r < rows; r++) {
         indptr[r + 1] = indptr[r] + pick(p, 4);
         for (int64_t k = indptr[r]; k < indptr[r + 1]; k++) {
