@@ -15,7 +15,7 @@ enum {
 /* The fields of Counters. */
 // clang-format off
 #define COUNTERS(X)                                                           \
-    X(operations) X(launches) X(stored_temporaries) X(compiles) X(cache_hits) \
+    X(operations) X(jobs) X(launches) X(stored_temporaries) X(compiles) X(cache_hits) \
     X(bytes_written) X(bytes_read) X(memory_used) X(memory_idle)
 // clang-format on
 

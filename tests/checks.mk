@@ -8,7 +8,7 @@ ONLY ?=
 REFERENCE := $(call objects,tests/support/number.c tests/support/reference.c tests/support/cumulate.c)
 SUITE := $(call objects,tests/*.c tests/programs/*.c tests/support/*.c \
 	tests/cuda/compile.c daemon/backend/nvrtc.c)
-BENCH := $(call objects,tests/bench/*.c)
+BENCH := $(call objects,tests/bench/*.c tests/support/daemon.c daemon/backend/*.c proto/error.c)
 PEERS := $(wildcard tests/bench/*.py)
 STAND_IN := $(BUILD)/tests/stand-in/libcuda.so.1
 
@@ -32,7 +32,7 @@ $(STAND_IN): $(call objects,tests/cuda/stand_in.c daemon/backend/opencl.c proto/
 
 $(BUILD)/tests/bench: $(BENCH) $(SHARED) | $(PEERS:tests/bench/%=$(BUILD)/tests/%)
 	@mkdir -p $(@D)
-	@$(LINK) -fopenmp $^ -o $@ -lm
+	@$(LINK) -fopenmp $^ -o $@ -lOpenCL -lm
 
 $(BUILD)/tests/%.py: tests/bench/%.py
 	@install -Dm644 $< $@

@@ -169,7 +169,7 @@ Test(creation, a_formula_is_one_launch_with_no_stored_temporary)
     assert_ok(s, read_status(stride_arange(s, STRIDE_F32, -1000, 5000, 1000.001)));
     assert_ok(s, read_status(stride_linspace(s, STRIDE_I32, 0, 100, 50, true)));
     assert_ok(s, read_status(stride_eye(s, STRIDE_F32, 50, 60, 1)));
-    cr_expect_eq(counters(s).launches, 3);
+    cr_expect_eq(counters(s).jobs, 3);
     cr_expect_eq(counters(s).stored_temporaries, 0);
 }
 

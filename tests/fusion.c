@@ -1,15 +1,15 @@
-/* tests/fusion.c: what must fuse, counted in launches and stored temporaries. */
+/* tests/fusion.c: what must fuse, counted in jobs and stored temporaries. */
 #include "tests/support/fixture.h"
 #include "tests/support/number.h"
 
 #define COUNTED(name) ON_TARGETS(fusion, name, OPENCL, OPENCL_GPU_SHAPE, CUDA)
 
-static void expect_work(stride_session *s, stride_counters *before, uint64_t launches,
+static void expect_work(stride_session *s, stride_counters *before, uint64_t jobs,
                         uint64_t temporaries, int line)
 {
     stride_counters after = counters(s);
-    cr_expect_eq(after.launches - before->launches, launches, "line %d: %d launches", line,
-                 (int)(after.launches - before->launches));
+    cr_expect_eq(after.jobs - before->jobs, jobs, "line %d: %d jobs", line,
+                 (int)(after.jobs - before->jobs));
     cr_expect_eq(after.stored_temporaries - before->stored_temporaries, temporaries,
                  "line %d: %d stored temporaries", line,
                  (int)(after.stored_temporaries - before->stored_temporaries));
@@ -17,8 +17,8 @@ static void expect_work(stride_session *s, stride_counters *before, uint64_t lau
 }
 
 /* Since *before, which moves on. */
-#define expect_work(s, before, launches, temporaries) \
-    expect_work(s, before, launches, temporaries, __LINE__)
+#define expect_work(s, before, jobs, temporaries) \
+    expect_work(s, before, jobs, temporaries, __LINE__)
 
 /* Frees the expression's temporaries. */
 #define ALONE(s, expression)                   \
@@ -57,7 +57,7 @@ EVERY_DEVICE(fusion, a_heat_step_is_one_launch_with_the_bits_of_a_plain_loop)
     assert_ok(s, stride_read(u, got, sizeof got));
     cr_expect_arr_eq(got, want[STEPS % 2], sizeof got);
     stride_counters total = counters(s);
-    cr_expect_eq(total.launches, STEPS);
+    cr_expect_eq(total.jobs, STEPS);
     cr_expect_eq(total.stored_temporaries, 0);
     cr_expect_leq(total.compiles, 1);
     close_checked(s);
@@ -174,8 +174,8 @@ COUNTED(a_job_past_its_limits_is_split)
             total, stride_multiply(
                        stride_upload(s, (const int32_t[]){i, 1}, STRIDE_I32, STRIDE_SHAPE(2)), 3));
     expect_values(stride_end_with(scope, total), 1.5 * PARTS * (PARTS - 1), 3 * PARTS);
-    uint64_t launches = counters(s).launches;
-    cr_expect(launches > 1 && launches < 10, "%d launches", (int)launches);
+    uint64_t jobs = counters(s).jobs;
+    cr_expect(jobs > 1 && jobs < 10, "%d jobs", (int)jobs);
     close_checked(s);
 }
 
@@ -191,6 +191,6 @@ Test(fusion, a_long_loop_compiles_a_few_programs)
     expect_values(x, 20000, 20000, 20000);
     stride_counters total = counters(s);
     cr_expect_lt(total.compiles, 40, "%d programs", (int)total.compiles);
-    cr_expect_lt(total.launches, 400, "%d launches", (int)total.launches);
+    cr_expect_lt(total.jobs, 400, "%d jobs", (int)total.jobs);
     close_checked(s);
 }

@@ -40,6 +40,7 @@ __attribute__((visibility("default"))) int main(int argc, char **argv)
     setenv(STAND_IN_URL, stand_in.url, true);
     setenv(INTERPRETER_URL, interpreter.url, true);
     unsetenv("STRIDE_FUSE");
+    unsetenv("STRIDE_BATCH");
     unsetenv("STRIDE_EXPLAIN");
 
     bool passed = criterion_run_all_tests(tests);

@@ -102,7 +102,7 @@ Test(npy, every_version_loads_in_either_order_without_a_launch)
         expect_shape(stride_load(s, "a.npy"), 2, 1, 3);
         expect_values(stride_load(s, "a.npy"), 0, 2, 4, 1, 3, 5);
     }
-    cr_expect_eq(counters(s).launches, 0);
+    cr_expect_eq(counters(s).jobs, 0);
 }
 
 Test(npy, rank_0_and_empty_arrays_go_both_ways)

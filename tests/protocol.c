@@ -424,6 +424,6 @@ Test(protocol, well_framed_nonsense_is_answered_and_never_fatal)
     }
     cr_expect(answers[0] > 100 && answers[1] > 100, "%d errors, %d answers", answers[0],
               answers[1]);
-    cr_expect_gt(raw_sync(raw)->counters->launches, 100);
+    cr_expect_gt(raw_sync(raw)->counters->jobs, 100);
     finish();
 }

@@ -296,7 +296,7 @@ ON_TARGETS(scans, producers_fuse_in_and_the_result_is_written_once, INTERPRETER)
         scope, stride_cumulative_sum(stride_add(stride_square(x), 1), 0,
                                      &(stride_scan_options){.keys = stride_greater(x, 4)}));
     stride_counters after = counters(s);
-    cr_expect(after.launches == before.launches + 1 &&
+    cr_expect(after.jobs == before.jobs + 1 &&
               after.stored_temporaries == before.stored_temporaries);
     expect_values(sums, 2, 17, 7, 26, 17, 63);
     close_checked(s);

@@ -65,7 +65,7 @@ ON_TARGETS(streaming, outputs_of_one_launch_may_be_aligned_differently, OPENCL, 
     stride_counters before = counters(g.s);
     stride_array doubled = stride_add(stride_at(g.x, "2:, 5:"), stride_at(g.x, "2:, 5:"));
     stride_assign(stride_at(wide, "1:-1, 3:-2"), doubled);
-    cr_expect_eq(counters(g.s).launches - before.launches, 1);
+    cr_expect_eq(counters(g.s).jobs - before.jobs, 1);
     expect_each(wide, float, is_inside(&g, k) ? (uint8_t)(2 * g.data[k + COLUMNS + 2]) : 1);
     expect_each(doubled, uint8_t,
                 2 * g.data[(k / (COLUMNS - 5) + 2) * COLUMNS + k % (COLUMNS - 5) + 5]);

@@ -95,7 +95,7 @@ EVERY_DEVICE(transfers, reversed_and_stepped_views_of_every_element_size_need_no
         struct mirror x = mirror_new(s, types[t], STRIDE_SHAPE(256));
         for (int i = 0; i < LENGTH(slices); i++)
             check_both_ways(&x, stride_at(x.array, "%s", slices[i]));
-        cr_expect_eq(counters(s).launches, 0);
+        cr_expect_eq(counters(s).jobs, 0);
         mirror_close(&x);
     }
 }
@@ -123,7 +123,7 @@ EVERY_DEVICE(transfers, transposed_views_and_blocks_need_no_launch)
     check_both_ways(&x, stride_at(turned, "3:-3, ::-2, 5:"));
     check_both_ways(&x, stride_at(x.array, "..., -1"));
     check_both_ways(&x, stride_at(x.array, "-1, ::-3, ::5"));
-    cr_expect_eq(counters(s).launches, 0);
+    cr_expect_eq(counters(s).jobs, 0);
     mirror_close(&x);
 }
 
@@ -144,7 +144,7 @@ EVERY_DEVICE(transfers, a_broadcast_element_travels_once)
         stride_broadcast_to(stride_at(x.array, "::-1"), STRIDE_SHAPE(2, 5, 7, 6, 3));
     cr_expect_eq(check_read(&x, wide), x.size);
     cr_expect_eq(check_read(&x, stride_at(wide, ":, 1, :, 2")), sizeof(double));
-    cr_expect_eq(counters(s).launches, 0);
+    cr_expect_eq(counters(s).jobs, 0);
     mirror_close(&x);
 }
 

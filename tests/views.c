@@ -207,7 +207,7 @@ Test(views, reshape_otherwise_copies_in_c_order)
     stride_array copy = stride_reshape(stride_matrix_transpose(x), STRIDE_SHAPE(2, -1));
     expect_values(copy, 0, 3, 1, 4, 2, 5);
     expect_strides(copy, 3, 1);
-    cr_expect_eq(counters(s).launches, 1);
+    cr_expect_eq(counters(s).jobs, 1);
     stride_assign(copy, 9);
     expect_values(x, 0, 1, 2, 3, 4, 5);
 }
@@ -276,7 +276,7 @@ Test(views, empty_arrays_keep_their_shapes_and_launch_nothing)
         assert_ok(s, stride_read(all[i], NULL, 0));
         assert_ok(s, stride_write(all[i], NULL, 0));
     }
-    cr_expect_eq(counters(s).launches, 0);
+    cr_expect_eq(counters(s).jobs, 0);
     expect_refused(s, stride_at(x, ":, 0"), STRIDE_ERROR_INDEX, "of length 0");
 }
 

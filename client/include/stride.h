@@ -66,6 +66,7 @@ typedef struct {
     const char *url;    /* STRIDE_URL: "unix:PATH" or "private:" */
     const char *device; /* STRIDE_DEVICE: "cuda:N" or "opencl:N" */
     bool unfused;       /* STRIDE_FUSE=0 */
+    bool unbatched;     /* STRIDE_BATCH=0 */
     bool explain;       /* STRIDE_EXPLAIN=1 */
     bool gpu_shape;     /* STRIDE_KERNEL_SHAPE=gpu */
     bool survey;        /* opens no device, and only lists them for stride_devices */
@@ -81,7 +82,8 @@ typedef struct {
 
 /* Totals for the session. */
 typedef struct {
-    uint64_t operations, launches;
+    uint64_t operations, jobs;   /* as called, and as fused */
+    uint64_t launches;           /* one that jobs share counts for the first one's session */
     uint64_t stored_temporaries; /* results that were freed unread, and took memory all the same */
     uint64_t compiles, cache_hits;
     uint64_t bytes_written, bytes_read;

@@ -69,6 +69,7 @@ static int greet(stride_session *session, const stride_options *options, struct 
     hello.version = PROTOCOL_VERSION;
     hello.device = device ? (char *)device : hello.device;
     hello.unfused = options->unfused;
+    hello.unbatched = options->unbatched;
     hello.explain = session->explain = options->explain;
     hello.gpu_shape = options->gpu_shape;
     hello.survey = options->survey;
@@ -101,6 +102,7 @@ stride_session *stride_connect_with(const stride_options *options)
     struct error err;
     if (!session_death(session) &&
         (read_switch("STRIDE_FUSE", "0", "1", &chosen.unfused, &err) ||
+         read_switch("STRIDE_BATCH", "0", "1", &chosen.unbatched, &err) ||
          read_switch("STRIDE_EXPLAIN", "1", "0", &chosen.explain, &err) ||
          read_switch("STRIDE_KERNEL_SHAPE", "gpu", "cpu", &chosen.gpu_shape, &err) ||
          dial(setting(chosen.url, "STRIDE_URL"), &session->fd, &session->daemon, &err) ||

@@ -284,11 +284,13 @@ static int opencl_launch(struct driver *driver, struct kernel *kernel, const str
 {
     if (launch->raw)
         return launch_raw(driver, kernel->kernel, launch, err);
-    void *pointers[MAX_USES];
+    void **pointers = must(calloc((size_t)count + 1, sizeof *pointers));
     for (int i = 0; i < count; i++)
         pointers[i] = pointer(memories[i]->address);
-    int rc = CALL(err, clSetKernelExecInfo, kernel->kernel, CL_KERNEL_EXEC_INFO_SVM_PTRS,
-                  (size_t)count * sizeof pointers[0], pointers);
+    int rc = !count ? 0
+                    : CALL(err, clSetKernelExecInfo, kernel->kernel, CL_KERNEL_EXEC_INFO_SVM_PTRS,
+                           (size_t)count * sizeof pointers[0], pointers);
+    free(pointers);
     if (rc)
         return rc;
 

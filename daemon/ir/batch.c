@@ -27,6 +27,12 @@ struct step *batch_add_step(struct batch *batch, enum step_kind kind, const char
     return step;
 }
 
+void step_fail(struct step *step, const struct error *error)
+{
+    step->failure = failure_new(error);
+    error_prefix(&step->failure->error, step->name);
+}
+
 int step_add_use(struct step *step, struct buffer *buffer, enum use_kind kind, bool whole)
 {
     step->uses[step->use_count] = (struct use){.buffer = buffer, .kind = kind, .whole = whole};
@@ -44,6 +50,7 @@ struct step *batch_add_copy(struct batch *batch, enum step_kind kind, const char
                  : size               ? USE_READ
                                       : USE_MARK,
                  whole);
+    step->work = (int64_t)size;
     step->copy = (struct copy){host, 0, size, 1, size, 1, size};
     return step;
 }

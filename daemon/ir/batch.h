@@ -67,6 +67,7 @@ struct launch {
     struct recipe recipe;
     const struct raw *raw;   /* or NULL */
     struct program *program; /* queue thread; held */
+    bool leads;              /* queue thread: its job was the first in a launch */
     uint64_t *table;
     int record_words, record_count, patch_count;
     struct patch *patches;
@@ -104,6 +105,7 @@ struct step {
     struct use *uses;
     struct failure *failure;        /* held; the queue sets it if the step cannot run */
     const struct step *prepared_by; /* NULL, or a step without which this one must not run */
+    int64_t work; /* roughly, in the time of one addition or of copying one byte */
     struct launch launch;
     struct check check;
     struct copy copy;
@@ -112,7 +114,7 @@ struct step {
 /* As in stride.proto. */
 struct counters {
     uint64_t operations, stored_temporaries, bytes_written, bytes_read; /* set by the session */
-    uint64_t launches, compiles, cache_hits, memory_used, memory_idle;  /* by the queue */
+    uint64_t jobs, launches, compiles, cache_hits, memory_used, memory_idle; /* by the queue */
 };
 
 struct freed {
@@ -173,6 +175,8 @@ void batch_free(struct batch *batch);
 /* Appends a step with room for max_uses uses. */
 struct step *batch_add_step(struct batch *batch, enum step_kind kind, const char *name,
                             int max_uses);
+/* Gives it a failure that starts with its name. */
+void step_fail(struct step *step, const struct error *error);
 /* Returns the use's number. */
 int step_add_use(struct step *step, struct buffer *buffer, enum use_kind kind, bool whole);
 /* Appends a copy of the host's bytes to or from the start of a buffer. */

@@ -11,6 +11,7 @@ enum { POOL_CLASSES = 64 * 8 };
 struct block {
     struct block *next;
     struct memory memory;
+    uint64_t last_use, last_write; /* see queue/bundles.h */
 };
 
 /* All zeros but for device and driver is an empty pool. */

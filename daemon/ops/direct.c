@@ -13,6 +13,9 @@ static const char direct_h[] = {
 
 enum { HEAD_WORDS = 1 + sizeof(struct direct_plan) / sizeof(uint64_t), MOST_GROUPS_PER_UNIT = 16 };
 
+/* A guess at what a body does for each item, and with each element. */
+enum { ELEMENT_WORK = 4 };
+
 /* What shapes the source besides the script. Words count from the first after the plan. */
 struct form {
     uint16_t gpu, checked, room, count, words;
@@ -154,6 +157,7 @@ struct source direct_scratch(struct batch *batch, enum type type, int64_t rows, 
 void direct_add_uses(struct step *step, const struct direct *direct, int *uses)
 {
     use_set sources = 0;
+    step->work = ELEMENT_WORK * direct->items;
     for (int i = 0; i < direct->count; i++) {
         const struct source *operand = &direct->operands[i];
         bool written = direct->outputs >> i & 1;
@@ -162,6 +166,7 @@ void direct_add_uses(struct step *step, const struct direct *direct, int *uses)
                       : step_add_use(step, operand->buffer, written ? USE_WRITE : USE_READ,
                                      written && !direct->keeps_elements &&
                                          buffer_is_covered(operand->buffer, &operand->view));
+        step->work += operand->buffer ? ELEMENT_WORK * view_count(&operand->view) : 0;
         if (uses[i] >= 0 && (!written || direct->keeps_elements))
             sources |= use_bit(uses[i]);
     }

@@ -23,7 +23,7 @@ struct direct {
 /* name is for messages, and must last as long as the batch. */
 struct step *direct_launch(const struct direct *direct, const char *name,
                            const struct lowering *lowering);
-/* Gives a step a procedure's arrays, and lists each one's use, or -1. */
+/* Gives a step its work and the arrays, and lists each one's use, or -1. */
 void direct_add_uses(struct step *step, const struct direct *direct, int *uses);
 
 static inline struct source direct_number(int64_t value)

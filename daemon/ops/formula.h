@@ -73,3 +73,13 @@ static inline enum type formula_working_type(const struct formula *formula, cons
 {
     return formula->nodes[node->arguments[node->argument_count - 1]].type;
 }
+
+/* The work for one element, as a step measures it. */
+static inline int64_t formula_cost(const struct formula *formula)
+{
+    int64_t cost = formula->node_count;
+    for (const struct node *node = formula->nodes; node < formula->nodes + formula->node_count;
+         node++)
+        cost += node->kind == NODE_APPLY ? op_find(node->code)->cost : 0;
+    return cost;
+}

@@ -122,15 +122,6 @@ static void choose_streams(struct flat *flat, const struct space *space, uint64_
     }
 }
 
-static int64_t element_cost(const struct formula *formula)
-{
-    int64_t cost = formula->node_count;
-    for (const struct node *node = formula->nodes; node < formula->nodes + formula->node_count;
-         node++)
-        cost += node->kind == NODE_APPLY ? op_find(node->code)->cost : 0;
-    return cost;
-}
-
 static struct map_plan choose_plan(const struct formula *formula, const struct view *shape,
                                    int units)
 {
@@ -143,7 +134,7 @@ static struct map_plan choose_plan(const struct formula *formula, const struct v
         return plan;
     }
     int64_t groups =
-        record_cpu_groups(view_count(shape) * element_cost(formula) / CPU_LEAST_GROUP_COST, units,
+        record_cpu_groups(view_count(shape) * formula_cost(formula) / CPU_LEAST_GROUP_COST, units,
                           CPU_GROUPS_PER_UNIT);
     plan.chunk = round_up(ceil_div(plan.count, groups), formula->tile ? 1 : CPU_PIECE);
     return plan;

@@ -109,6 +109,7 @@ void record_fill(const struct record *record, const struct flat *flat, const str
 {
     const struct formula *formula = record->formula;
     int64_t offsets[MAX_WALKS] = {0};
+    flat->step->work = view_count(space_shape(space)) * formula_cost(formula);
     for (int walk = 0; walk < space->walk_count; walk++)
         offsets[walk] = fill_walk(record, space, walk);
     for (int slot = 0; slot < formula->operand_count; slot++) {

@@ -23,7 +23,7 @@ struct script record_script(const void *appended, const char **definitions);
  * too few axes gets leading ones. */
 struct record record_add(struct launch *launch, const void *plan, size_t plan_size,
                          const struct view *shape, int64_t groups);
-/* Fills in the walks, the operands and the scalars. */
+/* Fills in the walks, the operands and the scalars, and sets the work of the flat's step. */
 void record_fill(const struct record *record, const struct flat *flat, const struct space *space);
 /* Makes a word of the record the address of a byte in the memory of one of the step's uses. */
 void record_address(const struct record *record, uint64_t *word, int use, int64_t byte);

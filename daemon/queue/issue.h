@@ -1,12 +1,13 @@
-/* queue/issue.h: hands steps to the device, with the memory that they need. Queue thread only. */
+/* queue/issue.h: gives steps the memory that they need, on their way to the device. Queue thread
+ * only. */
 #pragma once
 
-#include "memory/pool.h"
+#include "queue/bundles.h"
 
 /* Releases the memory of the buffers that the batch frees without using. */
-void issue_begin(struct pool *pool, const struct batch *batch);
+void issue_begin(struct bundles *bundles, const struct batch *batch);
 /* A launch's program must be done. If the step cannot run, it gets a failure. Returns whether the
- * device was asked to do anything. */
-bool issue_step(struct pool *pool, struct step *step);
+ * device will be asked to do anything. A step that goes `alone` shares no launch. */
+bool issue_step(struct bundles *bundles, struct step *step, bool alone);
 /* Destroys the buffers that the batch frees. */
-void issue_end(struct pool *pool, const struct batch *batch);
+void issue_end(struct bundles *bundles, const struct batch *batch);

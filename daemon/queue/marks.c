@@ -88,8 +88,7 @@ static void check(const struct step *fetch, struct step *step)
     if (fetch->failure) {
         step->failure = failure_hold(fetch->failure);
     } else if (*status && step->check.explain(step->check.context, status, &error)) {
-        error_prefix(&error, step->name);
-        step->failure = failure_new(&error);
+        step_fail(step, &error);
     }
 }
 

@@ -3,52 +3,48 @@
 
 #include <errno.h>
 #include <time.h>
+#include <uv.h>
 
 #include "queue/issue.h"
-#include "queue/marks.h"
 #include "queue/programs.h"
+#include "queue/turns.h"
 
 enum {
-    /* Together they bound the work that a newcomer waits for, and that a departure cannot cancel.
-     */
-    TURN_STEPS = 64,
-    MAX_FENCES = 4,
+    /* Turns of each weight that may be on the device. One runs while the next is made ready; more
+     * would only lengthen a newcomer's wait, and leave fewer steps to share a launch. */
+    TURNS_IN_FLIGHT = 2,
+    MAX_FENCES = 2 * TURNS_IN_FLIGHT,
     TRIM_AFTER_SECONDS = 2,
-};
-
-struct stream {
-    atomic_bool abandoned;
-    TAILQ_ENTRY(stream) link; /* among the busy, if it has batches */
-    struct batches batches;   /* not yet wholly issued */
-    bool begun;               /* the first batch, whose next step is `step` */
-    struct step *step;
-    struct marks marks;
-    uint64_t launches, compiles, cache_hits;
 };
 
 struct fence {
     struct signal signal;
     struct queue *queue;
     struct batches batches; /* that are over once it is reached */
+    enum weight weight;     /* of the turn before it */
     atomic_bool reached, failed;
 };
 
 struct queue {
     struct queue_options options;
     pthread_t thread;
+    struct batches submitted; /* the sessions' thread's */
 
     pthread_mutex_t lock; /* of the next five */
     pthread_cond_t wake;
     struct batches inbox, outbox;
-    bool poked, stopping;
+    atomic_bool poked; /* may be read without it */
+    bool stopping;
 
     struct pool pool;          /* has the driver, once the device is open */
     struct timespec trim_time; /* unless the device or the pool is used again */
     struct programs *programs;
-    TAILQ_HEAD(, stream) busy;
+    struct turns turns;
     struct fence fences[MAX_FENCES];
-    unsigned fences_set, fences_passed;
+    uint64_t fences_set, fences_passed;
+    int in_flight[HEAVY + 1];
     struct batches finished;
+    bool answering;       /* the latest batch has a client waiting for it */
     struct failure *loss; /* of the device */
 };
 
@@ -98,18 +94,18 @@ static void admit(struct queue *queue, struct batch *batch)
             step->launch.program = programs_hold(queue->programs, &step->launch.recipe, &is_new);
             ++*(is_new ? &batch->counters.compiles : &batch->counters.cache_hits);
         }
-    if (STAILQ_EMPTY(&stream->batches))
-        TAILQ_INSERT_TAIL(&queue->busy, stream, link);
-    STAILQ_INSERT_TAIL(&stream->batches, batch, link);
+    queue->answering = batch->answer;
+    turns_add(&queue->turns, batch);
 }
 
 static void retire(struct queue *queue, struct batch *batch)
 {
     struct stream *stream = batch->stream;
-    struct counters *counters = &batch->counters;
+    struct counters *counters = &batch->counters, *totals = &stream->totals;
     for (struct step *step = batch->steps; step; step = step->next) {
         programs_drop(queue->programs, step->launch.program);
-        stream->launches += step->kind == STEP_LAUNCH && !step->failure;
+        totals->jobs += step->kind == STEP_LAUNCH && !step->failure;
+        totals->launches += step->launch.leads && !step->failure;
     }
     if (queue->loss) {
         failure_drop(batch->failure);
@@ -118,11 +114,12 @@ static void retire(struct queue *queue, struct batch *batch)
     } else if (!stream->abandoned) {
         marks_spread(&stream->marks, batch);
     }
-    issue_end(&queue->pool, batch);
+    issue_end(&queue->turns.bundles, batch);
 
-    counters->launches = stream->launches;
-    counters->compiles = stream->compiles += counters->compiles;
-    counters->cache_hits = stream->cache_hits += counters->cache_hits;
+    counters->jobs = totals->jobs;
+    counters->launches = totals->launches;
+    counters->compiles = totals->compiles += counters->compiles;
+    counters->cache_hits = totals->cache_hits += counters->cache_hits;
     counters->memory_used = queue->pool.used;
     counters->memory_idle = queue->pool.idle;
     if (batch->is_last) {
@@ -148,6 +145,7 @@ static void lose_device(struct queue *queue)
         error_set(&cause, ERR(DEVICE), "its driver reported a failed command");
     error_set(&err, ERR(DEVICE), "%s was lost: %s", device->info.id, cause.message);
     queue->loss = failure_new(&err);
+    queue->turns.device_lost = true;
 }
 
 static void postpone_trim(struct queue *queue)
@@ -164,81 +162,41 @@ static void pass_fences(struct queue *queue)
             return;
         if (fence->failed)
             lose_device(queue);
+        queue->in_flight[fence->weight]--;
         retire_all(queue, &fence->batches);
         postpone_trim(queue);
     }
 }
 
-static void set_fence(struct queue *queue)
+static void set_fence(struct queue *queue, enum weight weight)
 {
     struct fence *fence = &queue->fences[queue->fences_set++ % MAX_FENCES];
     struct error err;
     fence->reached = false;
+    fence->weight = weight;
+    queue->in_flight[weight]++;
     if (queue->options.device->backend->signal(queue->pool.driver, &fence->signal, &err))
         on_reached(&fence->signal, true);
 }
 
-static bool skips(const struct queue *queue, const struct stream *stream)
+/* False if nobody can take one. A batch waits for its own stream's work alone. */
+static bool take_turn(struct queue *queue, enum weight weight)
 {
-    return stream->abandoned || queue->loss;
-}
-
-static bool awaits_compile(const struct queue *queue, const struct stream *stream)
-{
-    const struct step *step = stream->begun ? stream->step : STAILQ_FIRST(&stream->batches)->steps;
-    return !skips(queue, stream) && step && step->launch.program &&
-           !program_is_done(step->launch.program);
-}
-
-/* Issues some of the stream's steps. Returns whether the device was given work. */
-static bool issue_some(struct queue *queue, struct stream *stream, struct batches *issued)
-{
-    bool worked = false;
-    for (int steps = 0;
-         steps < TURN_STEPS && !STAILQ_EMPTY(&stream->batches) && !awaits_compile(queue, stream);
-         steps++) {
-        struct batch *batch = STAILQ_FIRST(&stream->batches);
-        if (!stream->begun) {
-            issue_begin(&queue->pool, batch);
-            stream->step = batch->steps;
-        }
-        if (skips(queue, stream))
-            stream->step = NULL;
-        if (stream->step) {
-            worked |= issue_step(&queue->pool, stream->step);
-            stream->step = stream->step->next;
-        }
-        stream->begun = stream->step != NULL;
-        if (stream->begun)
-            continue;
-        STAILQ_REMOVE_HEAD(&stream->batches, link);
-        STAILQ_INSERT_TAIL(issued, batch, link);
-        if (batch->answer)
-            break;
-    }
-    return worked;
-}
-
-/* False if nobody can take one. */
-static bool take_turn(struct queue *queue)
-{
-    struct stream *stream = TAILQ_FIRST(&queue->busy);
-    while (stream && awaits_compile(queue, stream))
-        stream = TAILQ_NEXT(stream, link);
-    if (!stream || queue->fences_set - queue->fences_passed == MAX_FENCES)
-        return false;
-
     struct batches issued = STAILQ_HEAD_INITIALIZER(issued);
     uint64_t idle = queue->pool.idle;
-    if (issue_some(queue, stream, &issued))
-        set_fence(queue);
-    TAILQ_REMOVE(&queue->busy, stream, link);
-    if (!STAILQ_EMPTY(&stream->batches))
-        TAILQ_INSERT_TAIL(&queue->busy, stream, link);
-    if (queue->fences_set == queue->fences_passed)
-        retire_all(queue, &issued);
-    else
-        STAILQ_CONCAT(&queue->fences[(queue->fences_set - 1) % MAX_FENCES].batches, &issued);
+    bool worked;
+    int most = weight == HEAVY && queue->turns.courtesy ? 1 : TURNS_IN_FLIGHT;
+    if (queue->in_flight[weight] >= most ||
+        !turns_take(&queue->turns, weight, queue->fences_set + 1, &issued, &worked))
+        return false;
+    if (worked)
+        set_fence(queue, weight);
+    for (struct batch *batch; (batch = batches_take(&issued));)
+        if (batch->stream->fence <= queue->fences_passed)
+            retire(queue, batch);
+        else
+            STAILQ_INSERT_TAIL(&queue->fences[(batch->stream->fence - 1) % MAX_FENCES].batches,
+                               batch, link);
     /* A sync alone does not count, or a client that only watches would keep the memory idle. */
     if (queue->pool.idle != idle)
         postpone_trim(queue);
@@ -249,7 +207,7 @@ static bool take_turn(struct queue *queue)
 static bool await_news(struct queue *queue)
 {
     bool may_trim =
-        queue->pool.idle && queue->fences_set == queue->fences_passed && TAILQ_EMPTY(&queue->busy);
+        queue->pool.idle && queue->fences_set == queue->fences_passed && !queue->turns.busy_count;
     while (!queue->poked)
         if (!may_trim)
             pthread_cond_wait(&queue->wake, &queue->lock);
@@ -257,6 +215,15 @@ static bool await_news(struct queue *queue)
                                         &queue->trim_time) == ETIMEDOUT)
             return false;
     return true;
+}
+
+/* A small job is over sooner than a thread can fall asleep and wake. */
+static void linger(const struct queue *queue)
+{
+    if (queue->in_flight[HEAVY])
+        return;
+    for (uint64_t end = uv_hrtime() + LINGER_NANOSECONDS; !queue->poked && uv_hrtime() < end;)
+        sched_yield();
 }
 
 static void hand_back(struct queue *queue)
@@ -274,6 +241,8 @@ static void *run(void *argument)
     struct queue *queue = argument;
     for (bool stopping = false, working = false; !stopping;) {
         struct batches arrived = STAILQ_HEAD_INITIALIZER(arrived);
+        if (!working && queue->answering)
+            linger(queue);
         pthread_mutex_lock(&queue->lock);
         bool idle = !working && !await_news(queue);
         STAILQ_CONCAT(&arrived, &queue->inbox);
@@ -287,7 +256,8 @@ static void *run(void *argument)
             admit(queue, batch);
         pass_fences(queue);
         hand_back(queue);
-        working = take_turn(queue);
+        working = take_turn(queue, LIGHT);
+        working |= take_turn(queue, HEAVY);
         hand_back(queue);
     }
     if (queue->pool.driver) {
@@ -305,10 +275,11 @@ struct queue *queue_new(const struct queue_options *options)
     queue->pool.device = options->device;
     pthread_mutex_init(&queue->lock, NULL);
     pthread_cond_init(&queue->wake, NULL);
+    STAILQ_INIT(&queue->submitted);
     STAILQ_INIT(&queue->inbox);
     STAILQ_INIT(&queue->outbox);
     STAILQ_INIT(&queue->finished);
-    TAILQ_INIT(&queue->busy);
+    turns_init(&queue->turns, &queue->pool);
     for (struct fence *fence = queue->fences; fence < queue->fences + MAX_FENCES; fence++) {
         fence->signal.done = on_reached;
         fence->queue = queue;
@@ -325,13 +296,15 @@ void queue_free(struct queue *queue)
     pthread_mutex_unlock(&queue->lock);
     poke(queue);
     pthread_join(queue->thread, NULL);
+    bundles_destroy(&queue->turns.bundles);
     failure_drop(queue->loss);
     free(queue);
 }
 
-struct stream *stream_new(void)
+struct stream *stream_new(bool unbatched)
 {
     struct stream *stream = NEW(struct stream);
+    stream->unbatched = unbatched;
     STAILQ_INIT(&stream->batches);
     return stream;
 }
@@ -343,8 +316,15 @@ void stream_abandon(struct stream *stream)
 
 void queue_submit(struct queue *queue, struct batch *batch)
 {
+    STAILQ_INSERT_TAIL(&queue->submitted, batch, link);
+}
+
+void queue_wake(struct queue *queue)
+{
+    if (STAILQ_EMPTY(&queue->submitted))
+        return;
     pthread_mutex_lock(&queue->lock);
-    STAILQ_INSERT_TAIL(&queue->inbox, batch, link);
+    STAILQ_CONCAT(&queue->inbox, &queue->submitted);
     queue->poked = true;
     pthread_mutex_unlock(&queue->lock);
     pthread_cond_signal(&queue->wake);

@@ -5,6 +5,9 @@
 
 #include "backend/devices.h"
 
+/* How long a thread stays awake when a client is waiting, or has just been answered. */
+enum { LINGER_NANOSECONDS = 60000 };
+
 struct queue;
 /* One session's batches, which run and come back in order. */
 struct stream;
@@ -23,12 +26,16 @@ struct queue *queue_new(const struct queue_options *options);
 /* Every batch must have been collected. */
 void queue_free(struct queue *queue);
 
-/* Lives until a batch with is_last comes back. */
-struct stream *stream_new(void);
+/* Lives until a batch with is_last comes back. Each job of one that is unbatched has a launch of
+ * its own. */
+struct stream *stream_new(bool unbatched);
 /* Steps that have yet to start are skipped. The batches still come back, and free their buffers. */
 void stream_abandon(struct stream *stream);
 
 /* The batch is sealed and names its stream. It is the queue's until it is collected. */
 void queue_submit(struct queue *queue, struct batch *batch);
+/* Hands over what has been submitted. Once for all the sessions that are ready is cheaper than once
+ * for each, and lets their jobs share launches. */
+void queue_wake(struct queue *queue);
 /* Appends the finished batches to out. */
 void queue_collect(struct queue *queue, struct batches *out);

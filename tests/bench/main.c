@@ -1,6 +1,7 @@
 /* bench/main.c: times each case beside the device's copy bandwidth and the installed peers.
  *
- * Usage: bench [-s SIDE] [CASE]...   (a case may be a pattern, and "transfers" is one too) */
+ * Usage: bench [-s SIDE] [CASE]...   (a case may be a pattern, and so are "transfers" and
+ * "scheduler") */
 #include <err.h>
 #include <fnmatch.h>
 #include <math.h>
@@ -11,6 +12,7 @@
 #include <unistd.h>
 
 #include "tests/bench/peers.h"
+#include "tests/bench/scheduler.h"
 #include "tests/bench/timing.h"
 
 enum { SMALL_SIDE = 63, LEAST_LARGE_BYTES = 128 << 20, HUGE_PAGE = 2 << 20 };
@@ -227,6 +229,8 @@ int main(int argc, char **argv)
     run_size(&bench, side ? side : (int64_t)ceil(sqrt(bytes / sizeof(float))) | 1);
     if (!side)
         run_size(&bench, SMALL_SIDE);
+    if (is_wanted(&bench, "scheduler"))
+        scheduler_run(device);
     peers_stop();
     stride_close(bench.session);
     return EXIT_SUCCESS;

@@ -63,6 +63,7 @@ CASES = {
     "sin": lambda xp, a, b: xp.sin(a),
     "tanh": lambda xp, a, b: xp.tanh(a),
     "pow": lambda xp, a, b: a**b,
+    "small_steps": lambda xp, a, b: (a * b + a) * 0.5 - b,
     "cumsum": lambda xp, a, b: a.reshape(-1).cumsum(0),
     "cumsum_rows": lambda xp, a, b: a.cumsum(1),
     "cumsum_columns": lambda xp, a, b: a.cumsum(0),

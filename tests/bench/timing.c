@@ -22,6 +22,11 @@ static int ascending(const void *a, const void *b)
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
+void timing_sort(double *seconds, int count)
+{
+    qsort(seconds, (size_t)count, sizeof *seconds, ascending);
+}
+
 void timing_measure(struct timed *timed, int count)
 {
     double seconds[MAX_TIMED][BATCHES];
@@ -35,7 +40,7 @@ void timing_measure(struct timed *timed, int count)
         for (int i = 0; i < count; i++)
             seconds[i][batch] = time_batch(&timed[i], repeats[i]) / (double)repeats[i];
     for (int i = 0; i < count; i++) {
-        qsort(seconds[i], BATCHES, sizeof(double), ascending);
+        timing_sort(seconds[i], BATCHES);
         timed[i].seconds = seconds[i][BATCHES / 2];
     }
 }

@@ -10,3 +10,4 @@ struct timed {
 
 /* Their batches take turns, so that a noisy neighbour slows all alike. */
 void timing_measure(struct timed *timed, int count);
+void timing_sort(double *seconds, int count);

@@ -2,8 +2,8 @@
  * do, on the host. A daemon linked with it compiles nothing, so tests can put thousands of programs
  * through the real planner, lowering, queue and pool.
  *
- * It visits elements in a scattered order and fills new memory with noise, so that a plan which
- * depends on either gives a wrong answer. */
+ * It visits jobs backwards and elements in a scattered order, and fills new memory with noise, so
+ * that a plan which depends on either gives a wrong answer. */
 #include "backend/backend.h"
 #include "ops/record.h"
 #include "tests/support/cumulate.h"
@@ -165,7 +165,7 @@ static int launch(struct driver *driver, struct kernel *kernel, const struct lau
     if (launch->raw)
         return run_alternate(launch);
     struct machine m = {.formula = f};
-    for (int i = 0; i < launch->record_count; i++) {
+    for (int i = launch->record_count - 1; i >= 0; i--) {
         const int64_t *record =
             (const int64_t *)launch->table + (ptrdiff_t)i * launch->record_words;
         m.plan = record + 1;

@@ -312,7 +312,7 @@ static void run_programs(enum target target, uint64_t first, uint64_t count, int
             check(&p, &p.live[0]);
         model_free_all();
     }
-    cr_expect_lt(counters(p.sessions[FUSED]).launches, counters(p.sessions[UNFUSED]).launches);
+    cr_expect_lt(counters(p.sessions[FUSED]).jobs, counters(p.sessions[UNFUSED]).jobs);
     IN_BOTH (s)
         close_checked(p.sessions[s]);
 }

@@ -1,0 +1,88 @@
+/* bench/floor.c: what a round trip would cost without the daemon's own work. */
+#include "tests/bench/floor.h"
+
+#include <err.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "backend/devices.h"
+#include "tests/bench/timing.h"
+
+static void bounce(void *argument, long count)
+{
+    for (char byte = 0; count--;)
+        if (write(*(int *)argument, &byte, 1) != 1 || read(*(int *)argument, &byte, 1) != 1)
+            err(EXIT_FAILURE, "a socket pair");
+}
+
+double floor_socket(void)
+{
+    int ends[2];
+    pid_t echo = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) ? -1 : fork();
+    if (echo < 0)
+        err(EXIT_FAILURE, "an echo process");
+    close(ends[!!echo]);
+    if (!echo) {
+        for (char byte; read(ends[1], &byte, 1) == 1 && write(ends[1], &byte, 1) == 1;)
+            continue;
+        _exit(0);
+    }
+    struct timed timed = {bounce, ends};
+    timing_measure(&timed, 1);
+    close(ends[0]);
+    waitpid(echo, NULL, 0);
+    return timed.seconds;
+}
+
+struct bare {
+    const struct backend *backend;
+    struct driver *driver;
+    struct kernel *kernel;
+    struct memory memory;
+    struct error error;
+};
+
+static void check(const struct bare *bare, int rc)
+{
+    if (rc)
+        errx(EXIT_FAILURE, "%s", bare->error.message);
+}
+
+static void launch_and_read(void *argument, long count)
+{
+    struct bare *bare = argument;
+    const struct raw raw = {{1, 1, 1}, {1, 1, 1}, 1, {{RAW_ADDRESS, sizeof(uint64_t)}}};
+    const struct launch launch = {.raw = &raw,
+                                  .table = (uint64_t[RAW_WORDS]){bare->memory.address}};
+    for (float result; count--;) {
+        check(bare,
+              bare->backend->launch(bare->driver, bare->kernel, &launch, NULL, 0, &bare->error));
+        check(bare, bare->backend->copy(bare->driver, &bare->memory,
+                                        &(struct rows){&result, 0, sizeof result, 1, sizeof result},
+                                        &bare->error));
+        check(bare, bare->backend->finish(bare->driver, &bare->error));
+    }
+}
+
+double floor_device(const char *id)
+{
+    static struct devices devices;
+    struct bare bare = {.memory.size = 256};
+    int index;
+    devices_find(&devices, 0);
+    check(&bare, devices_choose(&devices, id, &index, &bare.error));
+    bare.backend = devices.list[index].backend;
+    const char *source = bare.backend == &cuda_backend
+                             ? "__global__ void one(float *x) { *x = 1; }"
+                             : "kernel void one(global float *x) { *x = 1; }";
+    check(&bare, bare.backend->open(devices.list[index].ordinal, &bare.driver, &bare.error));
+    check(&bare, bare.backend->compile(bare.driver, source, "one", 0, &bare.kernel, &bare.error));
+    check(&bare, bare.backend->allocate(bare.driver, &bare.memory, &bare.error));
+    struct timed timed = {launch_and_read, &bare};
+    timing_measure(&timed, 1);
+    bare.backend->release(bare.driver, &bare.memory);
+    bare.backend->unload(bare.driver, bare.kernel);
+    bare.backend->close(bare.driver);
+    return timed.seconds;
+}
