@@ -15,6 +15,8 @@ enum {
     TURNS_IN_FLIGHT = 2,
     MAX_FENCES = 2 * TURNS_IN_FLIGHT,
     TRIM_AFTER_SECONDS = 2,
+    /* How long the thread stays awake while a client waits, and after it has been answered. */
+    LINGER_NANOSECONDS = 60000,
 };
 
 struct fence {

@@ -5,9 +5,6 @@
 
 #include "backend/devices.h"
 
-/* How long a thread stays awake when a client is waiting, or has just been answered. */
-enum { LINGER_NANOSECONDS = 60000 };
-
 struct queue;
 /* One session's batches, which run and come back in order. */
 struct stream;

@@ -129,11 +129,9 @@ static int serve(struct session *session, const Stride__Request *request, struct
         return 0;
     case STRIDE__REQUEST__KIND_READ:
         transfer_read(pipeline, &session->handles, request->read);
-        session->host->linger(session->host);
         return 0;
     case STRIDE__REQUEST__KIND_SYNC:
         run_sync(pipeline);
-        session->host->linger(session->host);
         return 0;
     default:
         return fail(err, ERR(PROTOCOL), "a request of no known kind");
@@ -266,8 +264,6 @@ void session_finish(struct batch *batch)
     }
     if (batch->answer == ANSWER_WELCOME && batch->failure)
         dismiss(session, &batch->failure->error);
-    if (batch->answer)
-        session->host->linger(session->host);
     /* Its batches may have been cut short, so none of them may be answered. */
     if (session->phase == DISMISSED)
         pipeline_recycle(&session->pipeline, batch);

@@ -16,8 +16,6 @@ struct session_host {
     struct arena requests; /* the one being served */
     /* The queue of a usable device. */
     struct queue *(*queue_of)(struct session_host *host, int device);
-    /* Keeps the loop awake for a moment, since an answer or the next request is due. */
-    void (*linger)(struct session_host *host);
     /* Called when a session closes. It stays listed until its work has left the device. */
     void (*on_close)(struct session_host *host);
     /* Called when the list of sessions becomes empty. */

@@ -20,8 +20,6 @@ struct worker {
     uv_poll_t control;
     uv_timer_t last_work;
     uv_prepare_t before_poll;
-    uv_idle_t lingering;
-    uint64_t linger_end;
     bool accepting;
     int status;
 };
@@ -53,7 +51,6 @@ static void end_if_empty(struct session_host *host)
     }
     uv_close((uv_handle_t *)&worker->finished, NULL);
     uv_close((uv_handle_t *)&worker->last_work, NULL);
-    uv_close((uv_handle_t *)&worker->lingering, NULL);
     uv_close((uv_handle_t *)&worker->before_poll, NULL);
 }
 
@@ -63,24 +60,6 @@ static void wake_queues(uv_prepare_t *prepare)
     for (int i = 0; i < worker->host.devices.count; i++)
         if (worker->queues[i])
             queue_wake(worker->queues[i]);
-}
-
-static void on_lingering(uv_idle_t *idle)
-{
-    struct worker *worker = idle->data;
-    /* libuv calls this first, and a thread that yields should have handed its work over. */
-    wake_queues(&worker->before_poll);
-    if (uv_hrtime() < worker->linger_end)
-        sched_yield();
-    else
-        uv_idle_stop(idle);
-}
-
-static void linger(struct session_host *host)
-{
-    struct worker *worker = (struct worker *)host;
-    worker->linger_end = uv_hrtime() + LINGER_NANOSECONDS;
-    uv_idle_start(&worker->lingering, on_lingering);
 }
 
 static void give_up(uv_timer_t *timer)
@@ -168,16 +147,14 @@ int worker_run(const struct worker_options *options)
     worker->options = options;
     worker->host.loop = loop;
     worker->host.queue_of = queue_of;
-    worker->host.linger = linger;
     worker->host.on_close = limit_last_work;
     worker->host.on_empty = end_if_empty;
     devices_find(&worker->host.devices, options->memory_limit);
     uv_async_init(loop, &worker->finished, on_finished);
     uv_timer_init(loop, &worker->last_work);
-    uv_idle_init(loop, &worker->lingering);
     uv_prepare_init(loop, &worker->before_poll);
     uv_prepare_start(&worker->before_poll, wake_queues);
-    worker->lingering.data = worker->before_poll.data = worker;
+    worker->before_poll.data = worker;
     worker->finished.data = worker->last_work.data = worker->control.data = worker;
     if (options->is_private) {
         session_start(&worker->host, WORKER_FD);

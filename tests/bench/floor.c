@@ -7,19 +7,20 @@
 #include <unistd.h>
 
 #include "backend/devices.h"
-#include "tests/bench/timing.h"
+
+static int ends[2];
+static pid_t echo;
 
 static void bounce(void *argument, long count)
 {
     for (char byte = 0; count--;)
-        if (write(*(int *)argument, &byte, 1) != 1 || read(*(int *)argument, &byte, 1) != 1)
+        if (write(ends[0], &byte, 1) != 1 || read(ends[0], &byte, 1) != 1)
             err(EXIT_FAILURE, "a socket pair");
 }
 
-double floor_socket(void)
+static void start_echo(void)
 {
-    int ends[2];
-    pid_t echo = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) ? -1 : fork();
+    echo = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) ? -1 : fork();
     if (echo < 0)
         err(EXIT_FAILURE, "an echo process");
     close(ends[!!echo]);
@@ -28,61 +29,59 @@ double floor_socket(void)
             continue;
         _exit(0);
     }
-    struct timed timed = {bounce, ends};
-    timing_measure(&timed, 1);
-    close(ends[0]);
-    waitpid(echo, NULL, 0);
-    return timed.seconds;
 }
 
-struct bare {
+static struct bare {
     const struct backend *backend;
     struct driver *driver;
     struct kernel *kernel;
     struct memory memory;
     struct error error;
-};
+} bare;
 
-static void check(const struct bare *bare, int rc)
+static void check(int rc)
 {
     if (rc)
-        errx(EXIT_FAILURE, "%s", bare->error.message);
+        errx(EXIT_FAILURE, "%s", bare.error.message);
 }
 
 static void launch_and_read(void *argument, long count)
 {
-    struct bare *bare = argument;
     const struct raw raw = {{1, 1, 1}, {1, 1, 1}, 1, {{RAW_ADDRESS, sizeof(uint64_t)}}};
-    const struct launch launch = {.raw = &raw,
-                                  .table = (uint64_t[RAW_WORDS]){bare->memory.address}};
+    const struct launch launch = {.raw = &raw, .table = (uint64_t[RAW_WORDS]){bare.memory.address}};
     for (float result; count--;) {
-        check(bare,
-              bare->backend->launch(bare->driver, bare->kernel, &launch, NULL, 0, &bare->error));
-        check(bare, bare->backend->copy(bare->driver, &bare->memory,
-                                        &(struct rows){&result, 0, sizeof result, 1, sizeof result},
-                                        &bare->error));
-        check(bare, bare->backend->finish(bare->driver, &bare->error));
+        check(bare.backend->launch(bare.driver, bare.kernel, &launch, NULL, 0, &bare.error));
+        check(bare.backend->copy(bare.driver, &bare.memory,
+                                 &(struct rows){&result, 0, sizeof result, 1, sizeof result},
+                                 &bare.error));
+        check(bare.backend->finish(bare.driver, &bare.error));
     }
 }
 
-double floor_device(const char *id)
+void floor_open(const char *device, struct timed timed[2])
 {
     static struct devices devices;
-    struct bare bare = {.memory.size = 256};
     int index;
+    start_echo();
+    bare.memory.size = 256;
     devices_find(&devices, 0);
-    check(&bare, devices_choose(&devices, id, &index, &bare.error));
+    check(devices_choose(&devices, device, &index, &bare.error));
     bare.backend = devices.list[index].backend;
     const char *source = bare.backend == &cuda_backend
                              ? "__global__ void one(float *x) { *x = 1; }"
                              : "kernel void one(global float *x) { *x = 1; }";
-    check(&bare, bare.backend->open(devices.list[index].ordinal, &bare.driver, &bare.error));
-    check(&bare, bare.backend->compile(bare.driver, source, "one", 0, &bare.kernel, &bare.error));
-    check(&bare, bare.backend->allocate(bare.driver, &bare.memory, &bare.error));
-    struct timed timed = {launch_and_read, &bare};
-    timing_measure(&timed, 1);
+    check(bare.backend->open(devices.list[index].ordinal, &bare.driver, &bare.error));
+    check(bare.backend->compile(bare.driver, source, "one", 0, &bare.kernel, &bare.error));
+    check(bare.backend->allocate(bare.driver, &bare.memory, &bare.error));
+    timed[0] = (struct timed){bounce};
+    timed[1] = (struct timed){launch_and_read};
+}
+
+void floor_close(void)
+{
+    close(ends[0]);
+    waitpid(echo, NULL, 0);
     bare.backend->release(bare.driver, &bare.memory);
     bare.backend->unload(bare.driver, bare.kernel);
     bare.backend->close(bare.driver);
-    return timed.seconds;
 }

@@ -167,12 +167,14 @@ static void run_round_trips(void *argument, long count)
 static void time_latency(void)
 {
     struct client client = join(false, SIDE);
-    struct timed timed = {run_round_trips, &client};
-    timing_measure(&timed, 1);
-    double socket = floor_socket(), device = floor_device(options.device);
+    struct timed timed[3] = {{run_round_trips, &client}};
+    floor_open(options.device, timed + 1);
+    timing_measure(timed, 3);
+    floor_close();
+    double ours = timed[0].seconds, socket = timed[1].seconds, device = timed[2].seconds;
     printf("an operation and its read       %6.1f us, %.2fx a socket's round trip (%.1f) plus the "
            "device's (%.1f)\n",
-           1e6 * timed.seconds, timed.seconds / (socket + device), 1e6 * socket, 1e6 * device);
+           1e6 * ours, ours / (socket + device), 1e6 * socket, 1e6 * device);
     stride_close(client.session);
 }
 
