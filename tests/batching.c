@@ -1,5 +1,6 @@
 /* tests/batching.c: jobs that share launches, and sessions that share a device. */
-#include "tests/support/handles.h"
+#include <signal.h>
+
 #include "tests/support/process.h"
 
 enum { JOBS = 300, LENGTH_OF_EACH = 70 };
@@ -78,15 +79,13 @@ Test(batching, sessions_share_launches_and_keep_their_own_values)
         results[i] = stride_add(numbers(sessions[i], 2), 0);
         assert_ok(sessions[i], stride_sync(sessions[i]));
     }
-    /* The interpreter computes on the queue's thread, so the others' jobs gather behind this. */
-    stride_session *busy = process_connect(&daemon);
-    stride_sin(counting(busy, STRIDE_SHAPE(1 << 20)));
-    assert_ok(busy, stride_flush(busy));
-    usleep(50000);
+    pid_t worker = process_child_of(daemon.pid);
+    cr_assert(worker && !kill(worker, SIGSTOP));
     for (int i = 0; i < SESSIONS; i++) {
         results[i] = stride_add(results[i], 10 * i);
         assert_ok(sessions[i], stride_flush(sessions[i]));
     }
+    cr_assert(!kill(worker, SIGCONT));
     uint64_t launches = 0;
     for (int i = 0; i < SESSIONS; i++) {
         expect_values(results[i], 10 * i, 10 * i + 1);
@@ -94,7 +93,6 @@ Test(batching, sessions_share_launches_and_keep_their_own_values)
         close_checked(sessions[i]);
     }
     cr_expect_lt(launches, SESSIONS / 2);
-    close_checked(busy);
     process_stop_daemon(&daemon);
 }
 
