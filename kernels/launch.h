@@ -7,7 +7,7 @@
         return;                         \
     JOB job = JOBS;                     \
     i64 group = first_group + GROUP_ID; \
-    i64 groups_before = first_group;    \
+    i64 groups_before = 0;              \
     while (group >= job->end)           \
         groups_before = job++->end;     \
     group -= groups_before

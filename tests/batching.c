@@ -111,3 +111,30 @@ Test(batching, blocks_that_waiting_jobs_hold_back_do_not_use_up_the_limit)
     close_checked(s);
     process_stop_daemon(&daemon);
 }
+
+/* A stencil has extra jobs in its launch, and new memory that is its own only after the last slice.
+ */
+EVERY_DEVICE(batching, a_long_launch_goes_in_slices_beside_another_sessions_small_jobs)
+{
+    enum { SIDE = 4001 };
+    stride_session *s = open_on(target), *other = open_on(target);
+    int side = target == CUDA ? 8 * SIDE : SIDE;
+    stride_array row = stride_astype(stride_arange(s, STRIDE_I32, 0, side, 1), STRIDE_F32);
+    stride_array u = stride_copy(stride_broadcast_to(row, STRIDE_SHAPE(side, side)));
+    stride_counters before = counters(s);
+    expect_values(stride_negative(numbers(other, 2)), 0, -1);
+    stride_scope scope = stride_begin(s);
+    stride_assign(stride_at(u, "1:, 1:-1"),
+                  stride_add(stride_at(u, ":-1, :-2"), stride_at(u, ":-1, 2:")));
+    stride_end(scope);
+    stride_counters after = counters(s);
+    cr_expect(after.jobs == before.jobs + 1 && after.launches > before.launches + 2, "%d launches",
+              (int)(after.launches - before.launches));
+    expect_values(stride_sum(stride_equal(u, row), STRIDE_ALL_AXES, false), 3 * side - 2);
+    expect_values(
+        stride_all(stride_equal(stride_at(u, "1:, 1:-1"), stride_at(stride_add(row, row), "1:-1")),
+                   STRIDE_ALL_AXES, false),
+        1);
+    close_checked(s);
+    close_checked(other);
+}

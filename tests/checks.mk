@@ -20,7 +20,7 @@ $(BUILD)/tests/suite: $(SUITE) $(PROTO) $(SHARED)
 	@mkdir -p $(@D)
 	@$(LINK) -fopenmp $^ -o $@ -lcriterion -lprotobuf-c -lpng -lm
 
-$(BUILD)/tests/interpreter: $(filter-out %/cuda.o %/nvrtc.o %/opencl.o,$(DAEMON)) $(PROTO) \
+$(BUILD)/tests/interpreter: $(filter-out %/cubins.o %/cuda.o %/nvrtc.o %/opencl.o,$(DAEMON)) $(PROTO) \
 		$(call objects,tests/interpreter/*.c) $(REFERENCE) $(SHARED)
 	@mkdir -p $(@D)
 	@$(LINK) $^ -o $@ -luv -lprotobuf-c -lm

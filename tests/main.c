@@ -28,6 +28,8 @@ __attribute__((visibility("default"))) int main(int argc, char **argv)
         err(EXIT_FAILURE, "%s", kernels);
     (void)snprintf(libraries, sizeof libraries, "LD_LIBRARY_PATH=%s", built("tests/stand-in"));
 
+    setenv("CACHE_DIRECTORY", kernels, true);
+
     /* PoCL compiles one kernel at a time, so each shape gets a process. */
     const char *dumping[] = {"--dump-kernels", kernels, NULL};
     struct daemon real, gpu_shape, stand_in, interpreter;

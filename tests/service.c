@@ -1,9 +1,11 @@
 /* tests/service.c: the daemon's life, and its care of sessions and memory. */
 #include <fcntl.h>
+#include <glob.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -97,6 +99,37 @@ Test(service, a_kernel_that_never_ends_does_not_keep_a_private_daemon)
     alarm(100);
     stride_close(s);
     cr_expect_eq(process_child_of(getpid()), 0);
+}
+
+static stride_status compute_in_new_worker(const char *setting)
+{
+    struct daemon daemon;
+    process_start_daemon(&daemon, CUDA_STAND_IN, NULL, setting);
+    stride_session *s = process_connect(&daemon);
+    stride_status status = read_status(stride_negative(counting(s, STRIDE_SHAPE(2))));
+    stride_close(s);
+    process_stop_daemon(&daemon);
+    return status;
+}
+
+Test(service, cubins_are_kept_on_disk_checked_and_bounded, .init = process_enter_folder)
+{
+    glob_t kept;
+    int old = open("old.cubin", O_WRONLY | O_CREAT, 0600);
+    cr_assert(old >= 0 && !ftruncate(old, 300 << 20) && !futimens(old, (struct timespec[2]){}) &&
+              !close(old));
+    setenv("CACHE_DIRECTORY", ".", true);
+    cr_expect_eq(compute_in_new_worker("STAND_IN_REFUSES=1"), STRIDE_ERROR_COMPILE);
+    cr_expect_eq(compute_in_new_worker(NULL), STRIDE_OK);
+    cr_expect_eq(compute_in_new_worker("STAND_IN_REFUSES=1"), STRIDE_OK);
+    cr_assert(!glob("*.cubin", 0, NULL, &kept) && kept.gl_pathc == 1 && access("old.cubin", F_OK));
+
+    cr_assert(!chmod(".", 0777));
+    cr_expect_eq(compute_in_new_worker("STAND_IN_REFUSES=1"), STRIDE_ERROR_COMPILE);
+    cr_assert(!chmod(".", 0700) && !truncate(kept.gl_pathv[0], 1000));
+    cr_expect_eq(compute_in_new_worker("STAND_IN_REFUSES=1"), STRIDE_ERROR_COMPILE);
+    cr_expect_eq(compute_in_new_worker(NULL), STRIDE_OK);
+    globfree(&kept);
 }
 
 Test(service, a_private_daemon_ends_with_a_client_that_never_closes)

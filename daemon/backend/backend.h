@@ -46,7 +46,8 @@ struct backend {
     /* No launch of it may be pending. */
     void (*unload)(struct driver *driver, struct kernel *kernel);
 
-    /* The table holds addresses, all within the given memories, and is copied before this returns.
+    /* Runs the launch's range of groups. The table holds addresses, all within the given memories,
+     * and is copied before this returns.
      */
     int (*launch)(struct driver *driver, struct kernel *kernel, const struct launch *launch,
                   const struct memory *const *memories, int count, struct error *err);

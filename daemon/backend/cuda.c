@@ -2,8 +2,8 @@
 #include <dlfcn.h>
 
 #include "backend/backend.h"
+#include "backend/cubins.h"
 #include "backend/cuda_api.h"
-#include "backend/nvrtc.h"
 #include "proto/util.h"
 
 enum { MAX_ARGUMENT_BYTES = 4096 };
@@ -169,7 +169,7 @@ static int cuda_compile(struct driver *driver, const char *source, const char *e
     struct cubin cubin;
     if (entry && !api.cuFuncGetParamInfo)
         return fail(err, ERR(DEVICE), "raw kernels need an NVIDIA driver for CUDA 12.4 or later");
-    int rc = nvrtc_compile(source, entry, driver->architecture, &cubin, err);
+    int rc = cubins_get(source, entry, driver->architecture, &cubin, err);
     if (rc)
         return rc;
     struct kernel *kernel = NEW(struct kernel);
@@ -236,14 +236,20 @@ static int cuda_launch(struct driver *driver, struct kernel *kernel, const struc
     int capacity = (int)TABLE_CAPACITY(record_size), rc = 0;
     for (int first = 0; !rc && first < launch->record_count; first += capacity) {
         int records = (int)min_i64(capacity, launch->record_count - first);
-        int64_t first_group = launch_groups(launch, first);
-        int64_t groups = launch_groups(launch, first + records) - first_group;
+        int64_t before = launch_groups(launch, first);
+        int64_t first_group = max_i64(launch->first_group - before, 0);
+        int64_t groups = min_i64(launch->end_group, launch_groups(launch, first + records)) -
+                         before - first_group;
+        if (groups <= 0)
+            continue;
         if (groups > INT32_MAX)
             return fail(err, ERR(RANGE), "a launch of %lld groups is over CUDA's limit",
                         (long long)groups);
         uint64_t table[MAX_ARGUMENT_BYTES / sizeof(uint64_t)];
         memcpy(table, launch->table + (ptrdiff_t)first * launch->record_words,
                (size_t)records * record_size);
+        for (int i = 0; i < records; i++)
+            table[(ptrdiff_t)i * launch->record_words] -= (uint64_t)before;
         void *arguments[] = {table, &first_group};
         rc = CALL(err, cuLaunchKernel, kernel->function, (unsigned)groups, 1, 1, kernel->threads, 1,
                   1, 0, driver->stream, arguments, NULL);

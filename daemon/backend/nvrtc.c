@@ -10,6 +10,8 @@
 
 enum { OLDEST_MAJOR = 12 };
 
+#define OPTIONS "--fmad=false", "--disable-warnings"
+
 static struct nvrtc_api api;
 
 static void *open_library(int major)
@@ -65,6 +67,16 @@ int nvrtc_choose_architecture(int device, int *out, struct error *err)
                 minor, device, too_old ? "an older" : "a newer");
 }
 
+void nvrtc_describe(char *out, size_t size)
+{
+    const char *options[] = {OPTIONS};
+    int major = 0, minor = 0;
+    api.nvrtcVersion(&major, &minor);
+    (void)snprintf(out, size, "%d.%d", major, minor);
+    for (int i = 0; i < COUNT_OF(options); i++)
+        (void)snprintf(strchr(out, 0), size - strlen(out), " %s", options[i]);
+}
+
 static int compile_error(nvrtcProgram program, nvrtcResult code, struct error *err)
 {
     size_t size = 0;
@@ -83,7 +95,7 @@ int nvrtc_compile(const char *source, const char *entry, int architecture, struc
 {
     char target[40];
     (void)snprintf(target, sizeof target, "--gpu-architecture=sm_%d", architecture);
-    const char *options[] = {target, "--fmad=false", "--disable-warnings"};
+    const char *options[] = {target, OPTIONS};
     nvrtcProgram program;
     nvrtcResult code = api.nvrtcCreateProgram(&program, source, "kernel.cu", 0, NULL, NULL);
     if (code)

@@ -8,10 +8,12 @@
 int nvrtc_load(int newest_major, struct error *err);
 /* The newest architecture that NVRTC knows and that runs on this one; 90 stands for sm_90. */
 int nvrtc_choose_architecture(int device, int *out, struct error *err);
+/* Its version and our options. */
+void nvrtc_describe(char *out, size_t size);
 
 struct cubin {
     char *image;
-    const char *symbol; /* of the kernel; it lives as long as the image */
+    const char *symbol; /* of the kernel; it follows the image, in the same memory */
 };
 
 /* Any thread. entry is a raw kernel's name in C++, or NULL. On success the caller frees the image.

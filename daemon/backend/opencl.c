@@ -300,8 +300,8 @@ static int opencl_launch(struct driver *driver, struct kernel *kernel, const str
                                   launch->table, &code);
     if (code != CL_SUCCESS)
         return check(code, "clCreateBuffer", err);
-    rc = enqueue(driver->queue, kernel, table, 0,
-                 (size_t)launch_groups(launch, launch->record_count), err);
+    rc = enqueue(driver->queue, kernel, table, launch->first_group,
+                 (size_t)(launch->end_group - launch->first_group), err);
     clReleaseMemObject(table);
     return rc;
 }

@@ -67,7 +67,9 @@ struct launch {
     struct recipe recipe;
     const struct raw *raw;   /* or NULL */
     struct program *program; /* queue thread; held */
-    bool leads;              /* queue thread: its job was the first in a launch */
+    /* Queue thread: the groups to run now; and the launches in which its job has been first. */
+    int64_t first_group, end_group;
+    int leads;
     uint64_t *table;
     int record_words, record_count, patch_count;
     struct patch *patches;

@@ -121,7 +121,7 @@ static int send_launch(struct bundles *bundles, const struct bundle *bundle, str
     struct kernel *kernel;
     if (program_kernel(table.program, &kernel, err))
         return err->status;
-    first->step->launch.leads = true;
+    first->step->launch.leads++;
     if (!first->next)
         return pool->device->backend->launch(pool->driver, kernel, &table, first->memories,
                                              first->count, err);
@@ -136,6 +136,7 @@ static int send_launch(struct bundles *bundles, const struct bundle *bundle, str
         for (int i = 0; i < member->count; i++)
             memories[count++] = member->memories[i];
     }
+    table.end_group = launch_groups(&table, table.record_count);
     return pool->device->backend->launch(pool->driver, kernel, &table, memories, count, err);
 }
 

@@ -1,6 +1,8 @@
 /* queue/issue.c: gives steps the memory that they need, on their way to the device. */
 #include "queue/issue.h"
 
+#include "proto/util.h"
+
 static void release(struct bundles *bundles, struct buffer *buffer)
 {
     bundles_release(bundles, buffer->block);
@@ -46,36 +48,55 @@ static int find_memory(struct bundles *bundles, const struct use *use, struct bl
     return rc;
 }
 
-bool issue_step(struct bundles *bundles, struct step *step, bool alone)
+/* Returns whether there is anything for the device to do. */
+static bool prepare(struct bundles *bundles, struct step *step, struct block **blocks)
 {
-    struct block *blocks[MAX_USES];
-    blocks[0] = NULL;
     struct launch *launch = &step->launch;
     struct error err;
-    int rc = 0, count = step->use_count;
-    bool has_memory = false;
-    for (int i = 0; i < count; i++) {
+    int rc = 0;
+    /* A raw kernel whose arrays are all empty still runs, and so reports its errors. */
+    bool has_work = step->kind == STEP_LAUNCH;
+    for (int i = 0; i < step->use_count; i++) {
         blocks[i] = NULL;
         if (!rc && step->uses[i].kind != USE_MARK)
             rc = find_memory(bundles, &step->uses[i], &blocks[i], &err);
-        has_memory |= blocks[i] != NULL;
+        has_work |= blocks[i] != NULL;
     }
-    for (int i = 0; !rc && i < launch->patch_count; i++)
-        launch->table[launch->patches[i].word] += blocks[launch->patches[i].use]->memory.address;
-    /* A raw kernel whose arrays are all empty still runs, and so reports its errors. */
-    bool asks = !rc && (has_memory || step->kind == STEP_LAUNCH);
-    if (asks)
-        bundles_add(bundles, step, blocks, alone);
-    if (rc)
+    if (rc) {
         step_fail(step, &err);
+        return false;
+    }
+    for (int i = 0; i < launch->patch_count; i++)
+        launch->table[launch->patches[i].word] += blocks[launch->patches[i].use]->memory.address;
+    return has_work;
+}
 
-    for (int i = 0; i < count; i++)
-        if (step->uses[i].kind == USE_RENEW && blocks[i]) {
+void issue_finish(struct bundles *bundles, struct issuing *issuing)
+{
+    struct step *step = issuing->step;
+    issuing->step = NULL;
+    for (int i = 0; step && i < step->use_count; i++)
+        if (step->uses[i].kind == USE_RENEW && issuing->blocks[i]) {
             release(bundles, step->uses[i].buffer);
-            step->uses[i].buffer->block = blocks[i];
+            step->uses[i].buffer->block = issuing->blocks[i];
         }
-    for (int i = 0; i < count; i++)
+    for (int i = 0; step && i < step->use_count; i++)
         if (step->uses[i].last)
             release(bundles, step->uses[i].buffer);
+}
+
+bool issue_step(struct bundles *bundles, struct issuing *issuing, struct step *step,
+                int64_t most_groups)
+{
+    struct launch *launch = &step->launch;
+    int64_t groups = launch_groups(launch, launch->record_count);
+    bool asks = issuing->step ? !step->failure : prepare(bundles, step, issuing->blocks);
+    issuing->step = step;
+    launch->first_group = launch->end_group;
+    launch->end_group += most_groups ? min_i64(most_groups, groups - launch->end_group) : groups;
+    if (asks)
+        bundles_add(bundles, step, issuing->blocks, most_groups);
+    if (!asks || launch->end_group == groups)
+        issue_finish(bundles, issuing);
     return asks;
 }

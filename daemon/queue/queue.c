@@ -107,7 +107,7 @@ static void retire(struct queue *queue, struct batch *batch)
     for (struct step *step = batch->steps; step; step = step->next) {
         programs_drop(queue->programs, step->launch.program);
         totals->jobs += step->kind == STEP_LAUNCH && !step->failure;
-        totals->launches += step->launch.leads && !step->failure;
+        totals->launches += step->failure ? 0 : (uint64_t)step->launch.leads;
     }
     if (queue->loss) {
         failure_drop(batch->failure);

@@ -2,7 +2,6 @@
 #include "queue/turns.h"
 
 #include "proto/util.h"
-#include "queue/issue.h"
 #include "queue/programs.h"
 
 enum {
@@ -14,6 +13,12 @@ enum {
     TURN_STEPS = 1024,
     LEAST_SHARE = 8,
     COURTEOUS_TURNS = 256,
+    /* Turns' worth of work in a slice: beside another session's small jobs, and otherwise. */
+    SHORT_SLICE = 4,
+    LONG_SLICE = 64,
+    /* Groups for each unit in a slice, so that its last ones leave little idle. */
+    CPU_LEAST_SLICE = 4,
+    GPU_LEAST_SLICE = 64,
 };
 
 struct turn {
@@ -74,14 +79,26 @@ static bool has_room(const struct turns *turns, const struct turn *turn)
            bundles_made(turns) - turn->first_bundle < TURN_LAUNCHES;
 }
 
+static int64_t slice_groups(const struct turns *turns, const struct step *step)
+{
+    int64_t groups = launch_groups(&step->launch, step->launch.record_count);
+    int64_t slices = step->work / ((turns->courtesy ? SHORT_SLICE : LONG_SLICE) *
+                                   (int64_t)TURN_WORK * units(turns));
+    int64_t least = turns->bundles.pool->device->info.gpu ? GPU_LEAST_SLICE : CPU_LEAST_SLICE;
+    /* One short of a multiple of the units: see record_cpu_groups. */
+    return slices < 2 ? INT64_MAX
+                      : max_i64(ceil_div(groups, slices * units(turns)), least) * units(turns) - 1;
+}
+
 /* A large step neither waits nor holds memory back, so a chain of them needs no more than it must.
  */
-static bool issue(struct turns *turns, const struct stream *stream, struct step *step)
+static bool issue(struct turns *turns, struct stream *stream, struct step *step)
 {
     bool large = is_large(turns, step);
     if (large)
         bundles_send(&turns->bundles);
-    bool worked = issue_step(&turns->bundles, step, large || stream->unbatched);
+    bool worked = issue_step(&turns->bundles, &stream->issuing, step,
+                             large || stream->unbatched ? slice_groups(turns, step) : 0);
     if (large)
         bundles_send(&turns->bundles);
     return worked;
@@ -104,7 +121,9 @@ static bool serve(struct turns *turns, struct stream *stream, struct turn *turn,
             worked |= issue(turns, stream, step);
             turn->work -= step->work;
         }
-        stream->step = step ? step->next : NULL;
+        if (!step)
+            issue_finish(&turns->bundles, &stream->issuing);
+        stream->step = step && !stream->issuing.step ? step->next : step;
         stream->begun = stream->step;
         if (stream->begun)
             continue;
@@ -122,8 +141,10 @@ static void note_company(struct turns *turns, const struct stream *stream, enum 
 {
     if (weight == HEAVY) {
         turns->last_heavy = (uintptr_t)stream;
-        turns->courtesy -= turns->courtesy > 0;
+        turns->courtesy =
+            turns->last_heavy == turns->last_light ? 0 : turns->courtesy - !!turns->courtesy;
     } else if ((uintptr_t)stream != turns->last_heavy) {
+        turns->last_light = (uintptr_t)stream;
         turns->courtesy = COURTEOUS_TURNS;
     }
 }

@@ -2,10 +2,10 @@
  *
  * A *light* turn takes small steps from every session that has some, so that they share launches. A
  * *heavy* turn takes one session's steps, starting with a large one. Each ends at a fraction of a
- * millisecond's work, or after one step that is longer. */
+ * millisecond's work, or after one step that is longer. A very long launch goes in slices. */
 #pragma once
 
-#include "queue/bundles.h"
+#include "queue/issue.h"
 #include "queue/marks.h"
 
 struct stream {
@@ -15,6 +15,7 @@ struct stream {
     struct batches batches;   /* not yet wholly issued */
     bool begun;               /* the first batch, whose next step is `step` */
     struct step *step;
+    struct issuing issuing;
     uint64_t fence; /* the one after its latest work; they count from 1 */
     struct marks marks;
     struct counters totals;
@@ -26,8 +27,8 @@ struct turns {
     int busy_count;
     /* Heavy turns to go before the small jobs of another session are no longer expected. */
     int courtesy;
-    uintptr_t last_heavy; /* the stream, which may have gone */
-    bool device_lost;     /* so all steps are skipped */
+    uintptr_t last_heavy, last_light; /* streams, which may have gone */
+    bool device_lost;                 /* so all steps are skipped */
 };
 
 enum weight { LIGHT, HEAVY };

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "tests/bench/floor.h"
+#include "tests/bench/growth.h"
 #include "tests/bench/peers.h"
 #include "tests/bench/timing.h"
 #include "tests/support/daemon.h"
@@ -247,6 +248,7 @@ void scheduler_run(const stride_device *device)
     time_crowds();
     time_latency();
     time_fairness();
+    growth_run(&daemon, &options);
     daemon_stop(&daemon);
     options = (stride_options){0};
 }

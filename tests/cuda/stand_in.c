@@ -6,7 +6,7 @@
  * value of 4 bytes and local memory.
  *
  * STAND_IN_MEMORY is the bytes that it will allocate, and STAND_IN_FAULT_AT the launch, from 1,
- * that spoils the context. */
+ * that spoils the context. With STAND_IN_REFUSES=1, nothing compiles. */
 #include "backend/backend.h"
 #include "backend/cuda_api.h"
 
@@ -315,7 +315,7 @@ static CUresult launch_raw(CUmodule module, struct raw raw, unsigned shared, voi
                : 0;
 }
 
-/* Takes as many bytes of the table as the kernel's parameter has, and counts its groups from 0. */
+/* Takes as many bytes of the table as the kernel's parameter has. */
 CUresult cuLaunchKernel(CUfunction function, unsigned groups, unsigned groups_y, unsigned groups_z,
                         unsigned threads, unsigned threads_y, unsigned threads_z, unsigned shared,
                         CUstream stream, void **arguments, void **extra)
@@ -336,9 +336,10 @@ CUresult cuLaunchKernel(CUfunction function, unsigned groups, unsigned groups_y,
            size = TABLE_CAPACITY(record_size) * record_size;
     struct launch launch = {.table = memcpy(must(malloc(size)), arguments[0], size),
                             .record_words = module->record_words};
-    while (launch_groups(&launch, launch.record_count) < groups)
-        launch.table[(ptrdiff_t)launch.record_count++ * launch.record_words] -=
-            *(const u64 *)arguments[1];
+    launch.first_group = *(const i64 *)arguments[1];
+    launch.end_group = launch.first_group + groups;
+    while (launch_groups(&launch, launch.record_count) < launch.end_group)
+        launch.record_count++;
     /* PoCL does not mind which blocks it is told of. */
     int rc =
         inner->launch(driver, module->kernel, &launch, (const struct memory *[]){blocks}, 1, &err);
@@ -349,7 +350,7 @@ CUresult cuLaunchKernel(CUfunction function, unsigned groups, unsigned groups_y,
 nvrtcResult nvrtcVersion(int *major, int *minor)
 {
     *major = 13;
-    *minor = 0;
+    *minor = 999; /* so that no cache takes its cubins for real ones */
     return 0;
 }
 
@@ -392,7 +393,7 @@ nvrtcResult nvrtcGetLoweredName(nvrtcProgram program, const char *name, const ch
 
 nvrtcResult nvrtcCompileProgram(nvrtcProgram program, int count, const char *const *options)
 {
-    return 0;
+    return setting("STAND_IN_REFUSES", 0) ? NVRTC_REFUSED : 0;
 }
 
 nvrtcResult nvrtcGetProgramLogSize(nvrtcProgram program, size_t *size)

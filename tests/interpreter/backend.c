@@ -164,6 +164,8 @@ static int launch(struct driver *driver, struct kernel *kernel, const struct lau
     const struct formula *f = launch->recipe.bytes;
     if (launch->raw)
         return run_alternate(launch);
+    if (launch->first_group)
+        return 0; /* the first slice has done it all */
     struct machine m = {.formula = f};
     for (int i = launch->record_count - 1; i >= 0; i--) {
         const int64_t *record =
