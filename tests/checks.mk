@@ -1,5 +1,5 @@
 # Tests, lint, the benchmark and the bundle. Included by the top Makefile.
-.PHONY: test checked test-programs lint tidy bench bundle
+.PHONY: test races checked test-programs lint tidy bench bundle
 
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 # Arguments for the suite or the benchmark, such as ONLY='--filter fusion/*' or ONLY=sum.
@@ -41,7 +41,8 @@ test-programs: all $(BUILD)/tests/suite $(BUILD)/tests/interpreter $(STAND_IN)
 
 # criterion passes a test that leaks unless the sanitizer aborts.
 checked: test-programs
-	ASAN_OPTIONS=abort_on_error=1:protect_shadow_gap=0 UBSAN_OPTIONS=print_stacktrace=1 \
+	ASAN_OPTIONS=abort_on_error=1:protect_shadow_gap=0:malloc_context_size=8 \
+	UBSAN_OPTIONS=print_stacktrace=1 \
 	LSAN_OPTIONS=suppressions=$(CURDIR)/tests/leaks.supp:print_suppressions=0 \
 	POCL_CACHE_DIR=$(abspath $(BUILD))/pocl-cache $(BUILD)/tests/suite $(ONLY)
 
@@ -54,6 +55,19 @@ test:
 	else echo "Skipped checking our CUDA declarations: there is no $(CUDA_HOME)/include/cuda.h."; fi
 	@$(AGAIN) all
 	@MAKE='$(MAKE)' CC='$(CC)' tests/installed.sh
+
+# criterion cannot run under ThreadSanitizer, so a plain suite drives the daemons. A worker that finds
+# a race ends, which fails the suite.
+RACES := $(BUILD)/races
+races:
+	@deploy/packages.sh build run test
+	@$(AGAIN) test-programs
+	@$(AGAIN) BUILD=$(RACES)/objects CFLAGS='-O1 -g -fsanitize=thread' \
+		$(RACES)/objects/bin/strided $(RACES)/objects/tests/interpreter
+	@cp -a $(BUILD)/bin $(BUILD)/lib $(BUILD)/tests $(RACES)
+	@cp -a $(RACES)/objects/bin $(RACES)/objects/tests $(RACES)
+	TSAN_OPTIONS=halt_on_error=1 $(RACES)/tests/suite \
+		--filter '@(batching/*|transfers/*|protocol/*|programs/interpreted*)'
 
 FORMATTED := $(shell find client daemon kernels proto tests -name '*.[ch]' -o -name '*.cl')
 GCC_HEADERS = $(shell $(CC) -print-file-name=include)

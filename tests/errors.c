@@ -34,8 +34,10 @@ static stride_array bad_power(stride_session *s, int32_t exponent)
 
 static stride_array bytes_of(stride_session *s, int64_t size)
 {
-    static char zeros[16 * MIB];
-    return stride_upload(s, zeros, STRIDE_U8, STRIDE_SHAPE(size));
+    void *zeros = calloc((size_t)size, 1);
+    stride_array x = stride_upload(s, zeros, STRIDE_U8, STRIDE_SHAPE(size));
+    free(zeros);
+    return x;
 }
 
 FUSED_OR_NOT(a_failed_handle_is_passed_along_to_the_read)

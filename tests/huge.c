@@ -63,16 +63,17 @@ ON_TARGETS(huge, each_of_millions_of_rows_is_summed, CUDA)
 {
     enum { ROWS = 3000017 };
     static const int64_t lengths[] = {2, 3, 9, 50, 301};
-    static uint64_t got[ROWS];
     stride_session *s = open_on(target);
+    uint64_t *got = malloc(ROWS * sizeof *got);
     for (const int64_t *n = lengths; n < lengths + LENGTH(lengths); n++) {
         stride_scope scope = stride_begin(s);
         stride_array sums = stride_sum(numbered(s, ROWS, *n), STRIDE_AXES(1), false);
-        assert_ok(s, stride_read(sums, got, sizeof got));
+        assert_ok(s, stride_read(sums, got, ROWS * sizeof *got));
         for (int64_t i = 0; i < ROWS; i++)
             if ((double)got[i] != total((i + 1) * *n) - total(i * *n))
                 cr_assert_fail("row %d of length %d", (int)i, (int)*n);
         stride_end(scope);
     }
+    free(got);
     close_checked(s);
 }

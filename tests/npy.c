@@ -134,14 +134,15 @@ Test(npy, headers_from_python_2_and_other_writers_load)
 Test(npy, a_large_view_is_saved_in_c_order_and_loads_again)
 {
     enum { ROWS = 3, COLUMNS = 1500001 };
-    static int32_t got[COLUMNS][ROWS];
+    int32_t (*got)[ROWS] = malloc(COLUMNS * sizeof *got);
     stride_array x = counting(s, STRIDE_SHAPE(ROWS, COLUMNS));
     assert_ok(s, stride_save(stride_matrix_transpose(stride_at(x, "::-1")), "a.npy"));
-    assert_ok(s, stride_read(stride_load(s, "a.npy"), got, sizeof got));
+    assert_ok(s, stride_read(stride_load(s, "a.npy"), got, COLUMNS * sizeof *got));
     int wrong = 0;
     for (int j = 0; j < COLUMNS; j++)
         for (int i = 0; i < ROWS; i++)
             wrong += got[j][i] != (ROWS - 1 - i) * COLUMNS + j;
+    free(got);
     cr_expect_eq(wrong, 0);
 }
 

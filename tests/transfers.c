@@ -242,9 +242,10 @@ EVERY_DEVICE(transfers, a_polled_read_sees_the_array_as_it_was)
 EVERY_DEVICE(transfers, many_outstanding_reads_among_writes_do_not_deadlock)
 {
     enum { READS = 200, N = 1 << 16 };
-    static int32_t got[READS][N], data[N];
+    static int32_t data[N];
     stride_ticket *tickets[READS];
     stride_session *s = open_on(target);
+    int32_t (*got)[N] = malloc(READS * sizeof *got);
     stride_array x = counting(s, STRIDE_SHAPE(N));
     for (int i = 0; i < READS; i++) {
         data[0] = data[N - 1] = i;
@@ -255,6 +256,7 @@ EVERY_DEVICE(transfers, many_outstanding_reads_among_writes_do_not_deadlock)
         assert_ok(s, stride_wait(tickets[i]));
         cr_expect(got[i][0] == i && got[i][N - 1] == i);
     }
+    free(got);
     close_checked(s);
 }
 

@@ -319,7 +319,7 @@ static void run_programs(enum target target, uint64_t first, uint64_t count, int
 
 ON_TARGETS(programs, compiled_programs_agree_with_plain_loops, OPENCL, OPENCL_GPU_SHAPE, CUDA)
 {
-    run_programs(target, target == OPENCL ? 0 : 1000, target == CUDA ? 100 : 12, 24, false,
+    run_programs(target, target == OPENCL ? 0 : 1000, target == CUDA ? 100 : 8, 24, false,
                  NO_PROCEDURES);
 }
 

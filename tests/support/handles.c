@@ -1,6 +1,8 @@
 /* support/handles.c: checks on handles, for tests of the library's own logic. */
 #include "tests/support/handles.h"
 
+#include <stdlib.h>
+
 stride_array counting(stride_session *s, stride_list shape)
 {
     int64_t count = 1;
@@ -28,6 +30,9 @@ bool same_list(stride_list a, stride_list b)
 
 stride_status read_status(stride_array x)
 {
-    static char room[16 << 20];
-    return stride_read(x, room, sizeof room);
+    enum { SIZE = 16 << 20 };
+    void *room = malloc(SIZE);
+    stride_status status = stride_read(x, room, SIZE);
+    free(room);
+    return status;
 }
