@@ -137,8 +137,7 @@ void draft_operands(struct arena *arena, struct job *job, uint32_t dropped)
     const struct procedure *procedure = job->root->procedure;
     for (int i = 0; i < procedure->count; i++) {
         const struct source *operand = &procedure->operands[i];
-        struct path path;
-        path.hull.rank = 0;
+        struct path path = {};
         if (operand->kind != SOURCE_SCALAR)
             rebase_plain(&path, &operand->view);
         if (!procedure_writes(procedure, i)) {

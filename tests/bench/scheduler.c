@@ -223,7 +223,7 @@ static void time_fairness(void)
                 run_round_trips(&small, 1);
                 waits[i] = omp_get_wtime() - start;
             }
-            done = true;
+            atomic_store(&done, true);
         }
     }
     timing_sort(waits, PROBES);
