@@ -194,6 +194,8 @@ Test(sparse, empty_and_huge_shapes_work_and_bad_ones_are_refused)
                  "shape (2, 0) cannot multiply shape (1,)");
     expect_error(s, stride_check(stride_sparse_from_dense(one, STRIDE_CSR).indices),
                  STRIDE_ERROR_VALUE, "needs a matrix, not shape (1,)");
+    expect_error(s, stride_check(stride_sparse_from_dense(stride_expand_dims(one, 0), 7).data),
+                 STRIDE_ERROR_VALUE, "unknown sparse format 7");
     expect_error(s, stride_check(stride_toarray(wide)), STRIDE_ERROR_HANDLE, "stale");
     close_checked(s);
 }

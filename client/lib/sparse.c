@@ -19,6 +19,10 @@ static struct failure *examine(const stride_sparse *m, const char *name, struct 
     stride_session *session = session_for(m);
     struct failure *failure = procedure_views(
         session, name, (stride_array[]){m->data, m->indices, m->indptr}, PARTS, views);
+    if (!failure && m->format != STRIDE_CSR && m->format != STRIDE_COO) {
+        error_set(&err, ERR(VALUE), "unknown sparse format %d", (int)m->format);
+        return session_raise(session, name, &err);
+    }
     if (!failure && procedure_check_sparse(views, views + 1, views + 2, m->format == STRIDE_CSR,
                                            (int64_t[]){m->rows, m->columns}, &err))
         return session_raise(session, name, &err);
