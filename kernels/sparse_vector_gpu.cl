@@ -19,9 +19,11 @@ for (int n = 0, k = THREAD_ID; n < CHUNK / GROUP_THREADS; n++, k += GROUP_THREAD
         columns[n] = indices(first + k);
         values[n] = data(first + k);
     }
-for (int r = THREAD_ID; r <= rows; r += GROUP_THREADS) {
-    const i64 at = first_row + r, start = indptr(at);
-    bounds[r] = (int)(WITHIN(start, first, first + count) - first);
+/* Only bad row starts give a part more rows than it has room for, and all must be checked. */
+for (i64 at = first_row + THREAD_ID; at <= LESSER(last_row + 1, ROWS); at += GROUP_THREADS) {
+    const i64 start = indptr(at);
+    if (at - first_row <= rows)
+        bounds[at - first_row] = (int)(WITHIN(start, first, first + count) - first);
     REQUIRE_START(at, start, (i64)indptr(at - 1))
 }
 UNROLL

@@ -1,4 +1,6 @@
 /* tests/sparse.c: sparse matrices. */
+#include <stdio.h>
+
 #include "tests/support/fixture.h"
 #include "tests/support/number.h"
 
@@ -152,6 +154,29 @@ COMPILED(bad_indices_and_row_starts_are_found_and_named)
                  stride_check(stride_toarray(
                      stride_coo_matrix(REALS(s, 1), INDICES(s, 2), INDICES(s, 0), 2, 3))),
                  STRIDE_ERROR_INDEX, "entry 0 is in row 2, outside shape (2, 3)");
+    close_checked(s);
+}
+
+/* A search of such starts can land far apart for neighbouring parts of the work. */
+COMPILED(row_starts_that_fall_once_are_found_wherever_they_do)
+{
+    enum { MANY = 20000 };
+    static int32_t starts[MANY + 1];
+    static double y[MANY];
+    stride_session *s = open_on(target);
+    stride_array values = stride_upload(s, data, STRIDE_F64, STRIDE_SHAPE(MANY));
+    stride_array columns = stride_upload(s, col, STRIDE_I32, STRIDE_SHAPE(MANY));
+    for (int fall = 1000; fall < MANY; fall += 997) {
+        char text[40];
+        for (int r = 1; r <= MANY; r++)
+            starts[r] = r < fall ? 12000 : 0;
+        stride_sparse m = stride_csr_matrix(
+            values, columns, stride_upload(s, starts, STRIDE_I32, STRIDE_SHAPE(MANY + 1)), MANY,
+            MANY);
+        (void)snprintf(text, sizeof text, "indptr[%d] is 0", fall);
+        expect_error(s, stride_read(stride_sparse_matmul(m, values), y, sizeof y),
+                     STRIDE_ERROR_INDEX, text);
+    }
     close_checked(s);
 }
 
