@@ -210,7 +210,7 @@ static void time_fairness(void)
     static double waits[PROBES];
     double job_seconds;
     struct client small = join(false, SIDE), hog = join_with_long_jobs(&job_seconds);
-    atomic_bool done = false;
+    static atomic_bool done;
 #pragma omp parallel sections num_threads(2)
     {
         while (!done)
@@ -223,7 +223,7 @@ static void time_fairness(void)
                 run_round_trips(&small, 1);
                 waits[i] = omp_get_wtime() - start;
             }
-            atomic_store(&done, true);
+            done = true;
         }
     }
     timing_sort(waits, PROBES);
