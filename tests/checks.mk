@@ -6,8 +6,7 @@ SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-f
 ONLY ?=
 
 REFERENCE := $(call objects,tests/support/number.c tests/support/reference.c tests/support/cumulate.c)
-SUITE := $(call objects,tests/*.c tests/programs/*.c tests/support/*.c \
-	tests/cuda/compile.c daemon/backend/nvrtc.c)
+SUITE := $(call objects,tests/*.c tests/programs/*.c tests/support/*.c daemon/backend/nvrtc.c)
 BENCH := $(call objects,tests/bench/*.c tests/support/daemon.c daemon/backend/*.c proto/error.c)
 PEERS := $(wildcard tests/bench/*.py)
 STAND_IN := $(BUILD)/tests/stand-in/libcuda.so.1
@@ -25,6 +24,12 @@ $(BUILD)/tests/interpreter: $(filter-out %/cubins.o %/cuda.o %/nvrtc.o %/opencl.
 	@mkdir -p $(@D)
 	@$(LINK) $^ -o $@ -luv -lprotobuf-c -lm
 
+# Without sanitizers, whose allocator would double NVRTC's time.
+$(BUILD)/tests/compile: tests/cuda/compile.c daemon/backend/nvrtc.c proto/error.c \
+		$(call objects,daemon/backend/nvrtc.c)
+	@mkdir -p $(@D)
+	@$(COMPILE) -fno-sanitize=all -fopenmp -Wl,-rpath,'$$ORIGIN/../lib' $(filter %.c,$^) -o $@
+
 $(STAND_IN): $(call objects,tests/cuda/stand_in.c daemon/backend/opencl.c proto/error.c)
 	@mkdir -p $(@D)
 	@$(LINK) -shared $^ -o $@ -lOpenCL
@@ -37,7 +42,7 @@ $(BUILD)/tests/bench: $(BENCH) $(SHARED) | $(PEERS:tests/bench/%=$(BUILD)/tests/
 $(BUILD)/tests/%.py: tests/bench/%.py
 	@install -Dm644 $< $@
 
-test-programs: all $(BUILD)/tests/suite $(BUILD)/tests/interpreter $(STAND_IN)
+test-programs: all $(BUILD)/tests/suite $(BUILD)/tests/interpreter $(BUILD)/tests/compile $(STAND_IN)
 
 # criterion passes a test that leaks unless the sanitizer aborts.
 checked: test-programs

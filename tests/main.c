@@ -2,9 +2,11 @@
  * daemons came through unharmed. */
 #include <criterion/options.h>
 #include <err.h>
+#include <spawn.h>
 #include <stdio.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
-#include "tests/cuda/compile.h"
 #include "tests/support/daemon.h"
 #include "tests/support/fixture.h"
 
@@ -15,6 +17,16 @@ static bool stop_unharmed(struct daemon *daemon)
     if (harmed)
         daemon_print_log(daemon);
     return daemon_stop(daemon) && !harmed;
+}
+
+static bool compile_with_nvrtc(char *folder)
+{
+    char *words[] = {(char *)built("tests/compile"), folder, NULL};
+    pid_t child;
+    int status;
+    if (posix_spawn(&child, words[0], NULL, NULL, words, environ))
+        errx(EXIT_FAILURE, "%s cannot be started", words[0]);
+    return waitpid(child, &status, 0) == child && !status;
 }
 
 /* criterion looks this up by name, to run a test in its place. */

@@ -1,6 +1,6 @@
-/* cuda/compile.c: puts generated kernels through NVRTC, as the CUDA back end would. */
-#include "tests/cuda/compile.h"
-
+/* cuda/compile.c: puts generated kernels through NVRTC, as the CUDA back end would.
+ *
+ * Usage: compile FOLDER */
 #include <glob.h>
 #include <limits.h>
 
@@ -26,17 +26,19 @@ static bool compile_file(const char *path)
     return compiled;
 }
 
-bool compile_with_nvrtc(const char *folder)
+int main(int argc, char **argv)
 {
     struct error err;
+    if (argc != 2)
+        return EXIT_FAILURE;
     if (nvrtc_load(NEWEST_MAJOR, &err)) {
         puts("Skipped compiling the kernels as CUDA: there is no NVRTC.");
-        return true;
+        return EXIT_SUCCESS;
     }
     char pattern[PATH_MAX];
     glob_t sources = {0};
     size_t compiled = 0;
-    (void)snprintf(pattern, sizeof pattern, "%s/*.cl", folder);
+    (void)snprintf(pattern, sizeof pattern, "%s/*.cl", argv[1]);
     glob(pattern, 0, NULL, &sources);
 #pragma omp parallel for schedule(dynamic) reduction(+ : compiled)
     for (size_t i = 0; i < sources.gl_pathc; i++)
@@ -44,5 +46,5 @@ bool compile_with_nvrtc(const char *folder)
     printf("NVRTC compiled %zu of %zu kernels for sm_%d.\n", compiled, sources.gl_pathc, HOPPER);
     bool all = compiled == sources.gl_pathc;
     globfree(&sources);
-    return all;
+    return all ? EXIT_SUCCESS : EXIT_FAILURE;
 }
