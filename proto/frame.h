@@ -15,8 +15,9 @@ enum {
 /* The fields of Counters. */
 // clang-format off
 #define COUNTERS(X)                                                           \
-    X(operations) X(jobs) X(launches) X(stored_temporaries) X(compiles) X(cache_hits) \
-    X(bytes_written) X(bytes_read) X(memory_used) X(memory_idle)
+    X(operations) X(jobs) X(launches) X(stored_temporaries) X(plans) X(plan_hits) \
+    X(compiles) X(cache_hits) X(bytes_written) X(bytes_read) X(allocations)   \
+    X(memory_used) X(memory_idle)
 // clang-format on
 
 /* A growing byte queue. All zeros is empty. */

@@ -85,8 +85,10 @@ typedef struct {
     uint64_t operations, jobs;   /* as called, and as fused */
     uint64_t launches;           /* one that jobs share counts for the first one's session */
     uint64_t stored_temporaries; /* results that were freed unread, and took memory all the same */
+    uint64_t plans, plan_hits;   /* windows of operations: planned, and given a kept plan */
     uint64_t compiles, cache_hits;
     uint64_t bytes_written, bytes_read;
+    uint64_t allocations;              /* from the driver, over all sessions */
     uint64_t memory_used, memory_idle; /* bytes in arrays and kept for reuse, over all sessions */
 } stride_counters;
 

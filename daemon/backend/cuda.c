@@ -199,7 +199,7 @@ static int launch_raw(struct driver *driver, CUfunction function, const struct l
         count++;
     for (int i = 0; i < raw->count; i++) {
         if (raw->arguments[i].kind == RAW_LOCAL) {
-            shared += raw->arguments[i].size;
+            shared += (unsigned)launch->table[(ptrdiff_t)RAW_WORDS * i];
             continue;
         }
         if (!api.cuFuncGetParamInfo(function, (size_t)declared, &offset, &size) &&

@@ -239,8 +239,8 @@ static int set_raw_argument(cl_kernel kernel, cl_uint i, struct raw_argument giv
                                                                       : RAW_ADDRESS);
     if (fits && given.kind == RAW_ADDRESS)
         return CALL(err, clSetKernelArgSVMPointer, kernel, i, pointer(*words));
-    if (fits &&
-        clSetKernelArg(kernel, i, given.size, given.kind == RAW_VALUE ? words : NULL) == CL_SUCCESS)
+    if (fits && (given.kind == RAW_VALUE ? clSetKernelArg(kernel, i, given.size, words)
+                                         : clSetKernelArg(kernel, i, *words, NULL)) == CL_SUCCESS)
         return 0;
     return fail(err, ERR(TYPE), RAW_MISDECLARED, (int)i + 1);
 }

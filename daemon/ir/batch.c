@@ -1,6 +1,11 @@
 /* ir/batch.c: steps for a device queue. */
 #include "ir/batch.h"
 
+struct loan {
+    struct loan *next;
+    struct batch *lender;
+};
+
 struct batch *batch_new(void)
 {
     return NEW(struct batch);
@@ -8,11 +13,23 @@ struct batch *batch_new(void)
 
 void batch_free(struct batch *batch)
 {
+    if (batch->borrowers--)
+        return;
+    for (const struct loan *loan = batch->loans; loan; loan = loan->next)
+        batch_free(loan->lender);
     for (struct step *step = batch->steps; step; step = step->next)
         failure_drop(step->failure);
     failure_drop(batch->failure);
     arena_free(&batch->arena);
     free(batch);
+}
+
+void batch_borrow(struct batch *batch, struct batch *lender)
+{
+    struct loan *loan = ARENA_ARRAY(&batch->arena, struct loan, 1);
+    *loan = (struct loan){batch->loans, lender};
+    batch->loans = loan;
+    lender->borrowers++;
 }
 
 struct step *batch_add_step(struct batch *batch, enum step_kind kind, const char *name,
@@ -77,15 +94,21 @@ struct buffer *batch_add_scratch(struct batch *batch, enum type type, int64_t co
     return buffer;
 }
 
+int64_t batch_add_statuses(struct batch *batch, int64_t count)
+{
+    if (!batch->statuses)
+        batch->statuses = batch_add_scratch(batch, TYPE_I64, 0);
+    int64_t offset = (int64_t)buffer_bytes(batch->statuses);
+    batch->statuses->count += count * STATUS_WORDS;
+    return offset;
+}
+
 int batch_add_check(struct batch *batch, struct step *step,
                     int (*explain)(void *context, const int64_t *status, struct error *err),
                     void *context, int64_t *offset)
 {
-    if (!batch->statuses)
-        batch->statuses = batch_add_scratch(batch, TYPE_I64, 0);
-    *offset = (int64_t)buffer_bytes(batch->statuses);
-    step->check = (struct check){explain, context, (int)(batch->statuses->count / STATUS_WORDS)};
-    batch->statuses->count += STATUS_WORDS;
+    *offset = batch_add_statuses(batch, 1);
+    step->check = (struct check){explain, context, *offset};
     return step_add_use(step, batch->statuses, USE_READ, false);
 }
 

@@ -15,7 +15,7 @@ enum { MAX_USES = 128 };
 /* A bit for each of a step's uses. */
 typedef unsigned __int128 use_set;
 
-enum use_kind {
+enum use_kind : uint8_t {
     USE_READ,
     USE_MARK,  /* depends on the buffer's mark, but not on its memory */
     USE_WRITE, /* gives the buffer memory if it has none */
@@ -30,6 +30,7 @@ static inline use_set use_bit(int use)
 struct use {
     use_set sources; /* of a write: the uses whose marks spread to it */
     struct buffer *buffer;
+    int number; /* in a plan, instead of the buffer */
     enum use_kind kind;
     bool whole; /* a write that covers the buffer, and so clears its mark */
     bool last;  /* the buffer's memory is free after this step */
@@ -51,14 +52,20 @@ struct patch {
     int word, use;
 };
 
-/* How to launch a raw kernel. The table has RAW_WORDS for the value of each argument. */
+/* A word of the table that holds part of a scalar, for a plan to replace. */
+struct scalar_word {
+    int word, number, part;
+};
+
+/* How to launch a raw kernel. The table has RAW_WORDS for the value of each argument,
+ * which for local memory is its size. */
 enum { RAW_WORDS = 2 };
 struct raw {
     uint32_t groups[3], threads[3];
     int count;
     struct raw_argument {
         enum { RAW_VALUE, RAW_ADDRESS, RAW_LOCAL } kind;
-        uint32_t size; /* of the value, or of the local memory */
+        uint32_t size; /* of the value */
     } arguments[MAX_ARGUMENTS];
 };
 
@@ -71,8 +78,9 @@ struct launch {
     int64_t first_group, end_group;
     int leads;
     uint64_t *table;
-    int record_words, record_count, patch_count;
+    int record_words, record_count, patch_count, scalar_count;
     struct patch *patches;
+    struct scalar_word *scalars;
 };
 
 /* Between host memory, where it is dense, and `planes` of `rows` of `width` bytes in a buffer.
@@ -96,7 +104,7 @@ struct check {
     /* Queue thread, if the first word is no longer 0. A status other than 0 fails the step. */
     int (*explain)(void *context, const int64_t *status, struct error *err);
     void *context;
-    int number; /* among the batch's */
+    int64_t offset; /* in bytes, among the batch's statuses */
 };
 
 struct step {
@@ -107,6 +115,7 @@ struct step {
     struct use *uses;
     struct failure *failure;        /* held; the queue sets it if the step cannot run */
     const struct step *prepared_by; /* NULL, or a step without which this one must not run */
+    struct step *replayed;          /* of a plan's step: its latest copy */
     int64_t work; /* roughly, in the time of one addition or of copying one byte */
     struct launch launch;
     struct check check;
@@ -115,8 +124,10 @@ struct step {
 
 /* As in stride.proto. */
 struct counters {
-    uint64_t operations, stored_temporaries, bytes_written, bytes_read; /* set by the session */
-    uint64_t jobs, launches, compiles, cache_hits, memory_used, memory_idle; /* by the queue */
+    /* Set by the session. */
+    uint64_t operations, plans, plan_hits, stored_temporaries, bytes_written, bytes_read;
+    /* Set by the queue. */
+    uint64_t jobs, launches, compiles, cache_hits, allocations, memory_used, memory_idle;
 };
 
 struct freed {
@@ -140,6 +151,8 @@ struct batch {
     bool is_last; /* of its stream */
     struct note *notes, *last_note;
     struct arena arena;
+    int borrowers;
+    struct loan *loans;
     struct step *steps, *last_step;
     struct freed *freed;
     struct buffer *statuses; /* of all its checks; cleared by the first step, fetched by the last */
@@ -174,6 +187,8 @@ static inline struct batch *batches_take(struct batches *batches)
 struct batch *batch_new(void);
 /* The queue has destroyed the freed buffers by the time that it hands a batch back. */
 void batch_free(struct batch *batch);
+/* Keeps the lender's arena until the batch is freed too. */
+void batch_borrow(struct batch *batch, struct batch *lender);
 /* Appends a step with room for max_uses uses. */
 struct step *batch_add_step(struct batch *batch, enum step_kind kind, const char *name,
                             int max_uses);
@@ -188,6 +203,8 @@ struct step *batch_add_copy(struct batch *batch, enum step_kind kind, const char
 void batch_free_buffer(struct batch *batch, struct buffer *buffer);
 /* A buffer for the batch's own use. Its memory is free after the last step that uses it. */
 struct buffer *batch_add_scratch(struct batch *batch, enum type type, int64_t count);
+/* Makes room for more statuses, and returns the offset of the first. */
+int64_t batch_add_statuses(struct batch *batch, int64_t count);
 /* Gives a launch a status, and returns the use that holds it, at byte *offset. */
 int batch_add_check(struct batch *batch, struct step *step,
                     int (*explain)(void *context, const int64_t *status, struct error *err),

@@ -44,6 +44,7 @@ struct buffer {
     /* Session thread. */
     struct tracking *tracking; /* the planner's notes, while it runs */
     struct use *last_use;      /* within the batch being built */
+    int number;                /* see plan/key.h; or 0 */
     bool queued;               /* some step has used it */
 
     /* Queue thread. */

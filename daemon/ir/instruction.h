@@ -30,6 +30,7 @@ struct source {
     enum type as; /* what it is cast to, from view.type */
     struct buffer *buffer;
     uint64_t bits[2]; /* a scalar, as it lies in memory */
+    int number;       /* a scalar's, as in plan/key.h; or 0 */
     struct view view; /* of the instruction's shape; a scalar has only the type */
 };
 

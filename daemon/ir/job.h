@@ -43,7 +43,7 @@ struct term {
     int code, argument_count;
     struct term *arguments[MAX_OPERANDS];
     struct access access;
-    uint64_t bits[2];
+    const struct source *scalar;
     struct job *job;
     struct term *next_load; /* the planner's list of loads from one buffer */
     int number;             /* for whoever lowers the job; starts as -1 */

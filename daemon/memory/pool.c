@@ -98,6 +98,7 @@ int pool_acquire(struct pool *pool, uint64_t size, struct block **out, struct er
         int rc = allocate(pool, size, &memory, err);
         if (rc)
             return rc;
+        pool->allocations++;
         block = NEW(struct block);
         block->memory = memory;
     }

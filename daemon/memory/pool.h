@@ -19,7 +19,8 @@ struct pool {
     const struct device *device;
     struct driver *driver;
     uint64_t used, idle; /* bytes */
-    uint64_t peak;       /* of used, since the last flush for idleness */
+    uint64_t allocations;
+    uint64_t peak; /* of used, since the last flush for idleness */
     struct block *classes[POOL_CLASSES];
 };
 

@@ -183,8 +183,9 @@ static uint16_t find_length(const struct form *form, const uint64_t *words, uint
                 return (uint16_t)(other->word + 1 + 2 * k);
 }
 
-static void add_parameter(struct form *form, const struct direct *direct, uint64_t *words)
+static void add_parameter(struct form *form, const struct direct *direct, struct launch *launch)
 {
+    uint64_t *words = launch->table + HEAD_WORDS;
     const struct source *operand = &direct->operands[form->count];
     const struct view *view = &operand->view;
     struct parameter *parameter = &form->parameters[form->count];
@@ -194,8 +195,7 @@ static void add_parameter(struct form *form, const struct direct *direct, uint64
                                     .word = form->words};
     form->count++;
     if (parameter->is_scalar) {
-        for (int word = 0; word <= (view->type == TYPE_C128); word++)
-            words[form->words++] = operand->bits[word];
+        form->words += (uint16_t)record_scalar(launch, words + form->words, operand);
         return;
     }
     parameter->rank = (uint8_t)view->rank;
@@ -228,11 +228,12 @@ struct step *direct_launch(const struct direct *direct, const char *name,
             2 + 2 * (direct->operands[i].kind == SOURCE_SCALAR ? 0 : direct->operands[i].view.rank);
     launch->table = ARENA_ARRAY(arena, uint64_t, most_words);
     launch->patches = ARENA_ARRAY(arena, struct patch, direct->count + 1);
+    launch->scalars = ARENA_ARRAY(arena, struct scalar_word, 2 * direct->count);
     for (int i = 0; i < direct->count; i++) {
         if (uses[i] >= 0)
             launch->patches[launch->patch_count++] =
                 (struct patch){HEAD_WORDS + form->words, uses[i]};
-        add_parameter(form, direct, launch->table + HEAD_WORDS);
+        add_parameter(form, direct, launch);
     }
 
     struct direct_plan *plan = (struct direct_plan *)(launch->table + 1);

@@ -70,8 +70,8 @@ static int flatten_new(struct flat *flat, struct term *term)
     case TERM_SCALAR:
         node.kind = NODE_SCALAR;
         node.slot = flat->formula.scalar_words;
-        for (int word = 0; word <= (term->type == TYPE_C128); word++)
-            flat->scalars[flat->formula.scalar_words++] = term->bits[word];
+        flat->scalars[node.slot] = term->scalar;
+        flat->formula.scalar_words += 1 + (term->type == TYPE_C128);
         break;
     case TERM_APPLY:
         node.kind = NODE_APPLY;

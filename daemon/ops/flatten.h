@@ -14,8 +14,8 @@ struct flat {
     struct step *step;
     struct formula formula;
     struct operand operands[MAX_LOADS + MAX_OUTPUTS];
-    uint64_t scalars[MAX_RECORD_WORDS];
-    use_set sources[MAX_NODES]; /* the uses that each node depends on */
+    const struct source *scalars[MAX_RECORD_WORDS]; /* by their first word */
+    use_set sources[MAX_NODES];                     /* the uses that each node depends on */
 };
 
 /* Appends a launch to the batch, with room for extra_uses of the caller's own. */

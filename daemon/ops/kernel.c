@@ -81,15 +81,15 @@ static void launch_raw(const struct direct *direct, const int64_t *geometry, con
     launch->raw = raw;
     launch->table = ARENA_ARRAY(&batch->arena, uint64_t, RAW_WORDS * raw->count);
     launch->patches = ARENA_ARRAY(&batch->arena, struct patch, raw->count);
+    launch->scalars = ARENA_ARRAY(&batch->arena, struct scalar_word, RAW_WORDS * raw->count);
     for (int i = 0; i < raw->count; i++) {
         const struct source *operand = &direct->operands[i];
         uint64_t *words = launch->table + (ptrdiff_t)RAW_WORDS * i;
         int size = type_info[operand->view.type].size;
-        if (declared.list[i].role == ROLE_LOCAL) {
-            raw->arguments[i] = (struct raw_argument){RAW_LOCAL, (uint32_t)operand->bits[0]};
-        } else if (operand->kind == SOURCE_SCALAR) {
-            raw->arguments[i] = (struct raw_argument){RAW_VALUE, (uint32_t)size};
-            memcpy(words, operand->bits, sizeof operand->bits);
+        if (operand->kind == SOURCE_SCALAR) {
+            raw->arguments[i] = (struct raw_argument){
+                declared.list[i].role == ROLE_LOCAL ? RAW_LOCAL : RAW_VALUE, (uint32_t)size};
+            record_scalar(launch, words, operand);
         } else {
             raw->arguments[i] = (struct raw_argument){RAW_ADDRESS, sizeof *words};
             *words = 0;

@@ -23,6 +23,7 @@ void record_begin(struct launch *launch, struct arena *arena, struct formula *fo
     launch->table = ARENA_ARRAY(arena, uint64_t, max_records * launch->record_words);
     launch->patches =
         ARENA_ARRAY(arena, struct patch, formula->operand_count + max_records * PLAN_ADDRESSES);
+    launch->scalars = ARENA_ARRAY(arena, struct scalar_word, formula->scalar_words);
 }
 
 void record_append_script(struct recipe *recipe, struct arena *arena, const struct script *script,
@@ -88,6 +89,18 @@ void record_address(const struct record *record, uint64_t *word, int use, int64_
     launch->patches[launch->patch_count++] = (struct patch){(int)(word - launch->table), use};
 }
 
+int record_scalar(struct launch *launch, uint64_t *word, const struct source *scalar)
+{
+    int count = 1 + (scalar->view.type == TYPE_C128);
+    for (int part = 0; part < count; part++) {
+        word[part] = scalar->bits[part];
+        if (scalar->number)
+            launch->scalars[launch->scalar_count++] =
+                (struct scalar_word){(int)(word + part - launch->table), scalar->number, part};
+    }
+    return count;
+}
+
 /* Returns the walk's offset. */
 static int64_t fill_walk(const struct record *record, const struct space *space, int walk)
 {
@@ -121,8 +134,9 @@ void record_fill(const struct record *record, const struct flat *flat, const str
             record_address(record, &record->words[slot], operand->use,
                            element * type_info[operand->access.buffer->type].size);
     }
-    memcpy(record->words + formula->operand_count, flat->scalars,
-           formula->scalar_words * sizeof flat->scalars[0]);
+    for (int word = 0; word < formula->scalar_words;)
+        word += record_scalar(record->launch, record->words + formula->operand_count + word,
+                              flat->scalars[word]);
 }
 
 /* PoCL's first thread takes 1 + groups / units of them, which is a fair share only if they are one

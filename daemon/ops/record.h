@@ -27,6 +27,8 @@ struct record record_add(struct launch *launch, const void *plan, size_t plan_si
 void record_fill(const struct record *record, const struct flat *flat, const struct space *space);
 /* Makes a word of the record the address of a byte in the memory of one of the step's uses. */
 void record_address(const struct record *record, uint64_t *word, int use, int64_t byte);
+/* Puts a scalar in the table, and returns how many words it takes. */
+int record_scalar(struct launch *launch, uint64_t *word, const struct source *scalar);
 /* Enough to even out the cores. */
 enum { CPU_GROUPS_PER_UNIT = 128 };
 /* How many groups a CPU's job should have, if its work would pay for `worthwhile`. */

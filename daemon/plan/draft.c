@@ -66,7 +66,7 @@ static struct term *leaf(struct arena *arena, struct job *job, const struct sour
     struct term *term;
     if (source->kind == SOURCE_SCALAR) {
         term = new_term(arena, job, TERM_SCALAR, source->view.type);
-        memcpy(term->bits, source->bits, sizeof term->bits);
+        term->scalar = source;
         job->record_words += 1 + (term->type == TYPE_C128);
         return term;
     }

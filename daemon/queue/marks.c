@@ -82,8 +82,7 @@ static void spread_writes(struct marks *marks, const struct step *step)
 
 static void check(const struct step *fetch, struct step *step)
 {
-    const int64_t *status =
-        (const int64_t *)fetch->copy.host + (ptrdiff_t)step->check.number * STATUS_WORDS;
+    const int64_t *status = (const int64_t *)((char *)fetch->copy.host + step->check.offset);
     struct error error;
     if (fetch->failure) {
         step->failure = failure_hold(fetch->failure);

@@ -122,6 +122,7 @@ static void retire(struct queue *queue, struct batch *batch)
     counters->launches = totals->launches;
     counters->compiles = totals->compiles += counters->compiles;
     counters->cache_hits = totals->cache_hits += counters->cache_hits;
+    counters->allocations = queue->pool.allocations;
     counters->memory_used = queue->pool.used;
     counters->memory_idle = queue->pool.idle;
     if (batch->is_last) {

@@ -72,20 +72,49 @@ static void pass_on_frees(struct pipeline *pipeline, int count)
         pipeline->uploaded = 0;
 }
 
+static void plan_afresh(struct pipeline *pipeline, int count, struct batch *batch)
+{
+    struct lowering lowering = {batch, pipeline->gpu_shape, pipeline->explain, pipeline->device};
+    pipeline->counters.plans++;
+    for (struct job *job = fuse(&pipeline->window, count, pipeline->fused, &pipeline->jobs); job;
+         job = job->next) {
+        if (pipeline->explain)
+            explain_job(pipeline, job);
+        batch->counters.stored_temporaries += (uint64_t)job->stored_temporaries;
+        family_of(job->root)->lower(job, &lowering);
+    }
+    arena_reset(&pipeline->jobs);
+}
+
+/* False if no plan is kept for such a window. */
+static bool replay(struct pipeline *pipeline, int count, const struct key *key)
+{
+    bool repeats = false;
+    const struct plan *plan = plan_cache_find(pipeline->plans, &repeats);
+    if (repeats) {
+        struct batch *steps = batch_new();
+        plan_afresh(pipeline, count, steps);
+        plan = plan_cache_keep(pipeline->plans, steps);
+    }
+    if (!plan || !plan_fits(plan, key))
+        return false;
+    pipeline->counters.plan_hits += !repeats;
+    plan_replay(plan, key, pipeline_batch(pipeline));
+    return true;
+}
+
 static void plan(struct pipeline *pipeline, int count, const char *reason)
 {
-    struct lowering lowering = {pipeline_batch(pipeline), pipeline->gpu_shape, pipeline->explain,
-                                pipeline->device};
+    struct key *key = plan_cache_key(pipeline->plans);
+    uint64_t setting =
+        (uintptr_t)pipeline->device << 2 | pipeline->fused << 1 | pipeline->gpu_shape;
     if (count) {
         pipeline_note(pipeline, "cut: %d operation%s, ended by %s", count, plural(count), reason);
-        for (struct job *job = fuse(&pipeline->window, count, pipeline->fused, &pipeline->plans);
-             job; job = job->next) {
-            if (pipeline->explain)
-                explain_job(pipeline, job);
-            pipeline->counters.stored_temporaries += (uint64_t)job->stored_temporaries;
-            family_of(job->root)->lower(job, &lowering);
-        }
-        arena_reset(&pipeline->plans);
+        /* Explanations come from planning. */
+        if (!key_begin(key, &pipeline->window, count, setting) || pipeline->explain ||
+            !replay(pipeline, count, key))
+            plan_afresh(pipeline, count, pipeline_batch(pipeline));
+        key_end(key);
     }
     pass_on_frees(pipeline, count);
 }
@@ -116,6 +145,7 @@ void pipeline_submit(struct pipeline *pipeline)
     batch_seal(batch);
     pipeline->batches_out++;
     pipeline->bytes_out += batch->arena.size;
+    pipeline->counters.stored_temporaries += batch->counters.stored_temporaries;
     batch->counters = pipeline->counters;
     queue_submit(pipeline->queue, batch);
 }
@@ -157,5 +187,5 @@ void pipeline_end(struct pipeline *pipeline)
     pipeline->open->is_last = true;
     pipeline_submit(pipeline);
     window_destroy(&pipeline->window);
-    arena_free(&pipeline->plans);
+    arena_free(&pipeline->jobs);
 }

@@ -2,7 +2,7 @@
  * are planned into the open batch, and go to the queue. */
 #pragma once
 
-#include "plan/window.h"
+#include "plan/cache.h"
 #include "queue/queue.h"
 
 /* The session sets the members up to `window`, and the rest starts as zeros. */
@@ -10,12 +10,13 @@ struct pipeline {
     void *owner; /* of its batches */
     struct queue *queue;
     struct stream *stream;
+    struct plan_cache *plans;
     const struct device_info *device;
     uint64_t memory_limit;
     bool fused, explain, gpu_shape;
 
     struct window window;
-    struct arena plans;
+    struct arena jobs;
     struct batch *open;
     struct counters counters;
     uint64_t uploaded; /* bytes given to new bases since the window was last empty */

@@ -61,6 +61,7 @@ static int greet(struct session *session, const Stride__Hello *hello, struct err
         (struct pipeline){.owner = session,
                           .queue = host->queue_of(host, index),
                           .stream = stream_new(hello->unfused || hello->unbatched),
+                          .plans = host->plans,
                           .device = &session->device->info,
                           .memory_limit = session->device->info.memory_limit,
                           .fused = !hello->unfused,

@@ -13,6 +13,7 @@ struct session_host {
     uv_loop_t *loop;
     struct devices devices;
     LIST_HEAD(, session) sessions;
+    struct plan_cache *plans;
     struct arena requests; /* the one being served */
     /* The queue of a usable device. */
     struct queue *(*queue_of)(struct session_host *host, int device);

@@ -38,6 +38,7 @@ static void set_scalar(const struct scalar *scalar, enum type type, struct sourc
     out->as = type;
     /* The kernel rounds to float16, which C lacks. */
     out->view.type = type == TYPE_F16 ? TYPE_F64 : type;
+    out->number = 0;
     out->bits[1] = 0;
     if (type == TYPE_BOOL)
         out->bits[0] = parts[0] != 0 || parts[1] != 0;

@@ -6,6 +6,7 @@
 #include <malloc.h>
 #include <sys/socket.h>
 
+#include "plan/cache.h"
 #include "proto/address.h"
 #include "proto/frame.h"
 #include "session/session.h"
@@ -146,6 +147,7 @@ int worker_run(const struct worker_options *options)
     uv_loop_t *loop = must(uv_default_loop());
     worker->options = options;
     worker->host.loop = loop;
+    worker->host.plans = plan_cache_new();
     worker->host.queue_of = queue_of;
     worker->host.on_close = limit_last_work;
     worker->host.on_empty = end_if_empty;
@@ -169,6 +171,7 @@ int worker_run(const struct worker_options *options)
     uv_loop_close(loop);
     int status = worker->status;
     arena_free(&worker->host.requests);
+    plan_cache_free(worker->host.plans);
     free(worker);
     return status;
 }

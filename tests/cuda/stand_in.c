@@ -303,9 +303,10 @@ static CUresult launch_raw(CUmodule module, struct raw raw, unsigned shared, voi
     uint64_t table[RAW_WORDS * MAX_ARGUMENTS];
     for (const char *kind = module->arguments; *kind != '\n'; kind++, raw.count++) {
         struct raw_argument *argument = &raw.arguments[raw.count];
-        *argument = *kind == 'l'   ? (struct raw_argument){RAW_LOCAL, shared}
+        *argument = *kind == 'l'   ? (struct raw_argument){RAW_LOCAL}
                     : *kind == 'a' ? (struct raw_argument){RAW_ADDRESS, 8}
                                    : (struct raw_argument){RAW_VALUE, (uint32_t)(*kind - '0')};
+        table[(ptrdiff_t)RAW_WORDS * raw.count] = shared;
         if (*kind != 'l')
             memcpy(table + (ptrdiff_t)RAW_WORDS * raw.count, arguments[raw.count], argument->size);
     }

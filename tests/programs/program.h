@@ -18,7 +18,9 @@ struct program {
     const char *target;
     uint64_t seed, random;
     int step;
-    bool large; /* it starts from arrays for which a CPU tailors its kernels */
+    int round;   /* of the same program with other scalars, which takes the plans of the last */
+    bool shifts; /* each round moves its arrays within their bases too */
+    bool large;  /* it starts from arrays for which a CPU tailors its kernels */
     enum procedures { NO_PROCEDURES, INTERPRETED_PROCEDURES, ALL_PROCEDURES } procedures;
     stride_type types[2]; /* that it mostly uses */
     struct value live[MAX_LIVE];

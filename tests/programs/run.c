@@ -5,6 +5,8 @@
  * against the model and then taken into it. STRIDE_TEST_SEEDS=FIRST:COUNT runs other programs. */
 #include "tests/programs/program.h"
 
+enum { ROUNDS = 3 };
+
 void value_describe(struct program *p, struct value *value, stride_type type,
                     const stride_list *shape)
 {
@@ -38,8 +40,16 @@ struct value value_upload(struct program *p, stride_list shape)
     out.arrays[UNFUSED] = stride_zeros(p->sessions[UNFUSED], type, shape);
     value_describe(p, &out, type, &shape);
     const void *bytes = random_elements(p, &out.model);
-    IN_BOTH (s)
+    int count = (int)out.model.count;
+    IN_BOTH (s) {
         out.arrays[s] = stride_upload(p->sessions[s], bytes, type, shape);
+        if (!p->shifts || !count)
+            continue;
+        stride_array base = stride_zeros(p->sessions[s], type, STRIDE_SHAPE(count + ROUNDS));
+        stride_flush(p->sessions[s]);
+        out.arrays[s] = stride_reshape(stride_at(base, "%d:%d", p->round, p->round + count), shape);
+        stride_write(out.arrays[s], bytes, (size_t)count * stride_type_size(type));
+    }
     return out;
 }
 
@@ -82,7 +92,7 @@ static struct value apply(struct program *p, const struct function *function, co
 {
     struct value b = value_partner(p, &a->model.shape, false), out;
     bool scalar = function->binary && !pick(p, 4) && a->model.type != STRIDE_BOOL;
-    int64_t weak = 3 + pick(p, 5);
+    int64_t weak = 3 + pick(p, 5) + p->round;
     stride_type working, result,
         common = function->unary || scalar ? a->model.type : promoted(a->model.type, b.model.type);
     /* The elementwise suite covers what is left out here. */
@@ -288,10 +298,22 @@ static void run_step(struct program *p)
         p->live[p->live_count++] = result;
 }
 
+static void run_program(struct program *p, int steps)
+{
+    static const stride_type usual[] = {STRIDE_F32, STRIDE_F32, STRIDE_F64, STRIDE_I32, STRIDE_I64};
+    p->random = p->seed;
+    p->types[0] = pick(p, 3) ? usual[pick(p, LENGTH(usual))] : (stride_type)pick(p, EVERY_TYPE);
+    p->types[1] = pick(p, 2) ? p->types[0] : (stride_type)pick(p, EVERY_TYPE);
+    for (p->step = 0; p->step < steps; p->step++)
+        run_step(p);
+    for (; p->live_count; forget(p, 0))
+        check(p, &p->live[0]);
+    model_free_all();
+}
+
 static void run_programs(enum target target, uint64_t first, uint64_t count, int steps, bool large,
                          enum procedures procedures)
 {
-    static const stride_type usual[] = {STRIDE_F32, STRIDE_F32, STRIDE_F64, STRIDE_I32, STRIDE_I64};
     char *seeds = getenv("STRIDE_TEST_SEEDS");
     if (seeds) {
         first = strtoull(seeds, &seeds, 10);
@@ -302,17 +324,13 @@ static void run_programs(enum target target, uint64_t first, uint64_t count, int
                         .large = large,
                         .procedures = procedures};
     for (p.seed = first; p.seed < first + count; p.seed++) {
-        p.random = p.seed;
-        p.types[0] =
-            pick(&p, 3) ? usual[pick(&p, LENGTH(usual))] : (stride_type)pick(&p, EVERY_TYPE);
-        p.types[1] = pick(&p, 2) ? p.types[0] : (stride_type)pick(&p, EVERY_TYPE);
-        for (p.step = 0; p.step < steps; p.step++)
-            run_step(&p);
-        for (; p.live_count; forget(&p, 0))
-            check(&p, &p.live[0]);
-        model_free_all();
+        p.shifts = procedures == INTERPRETED_PROCEDURES && p.seed % 8 == 0;
+        int rounds = large || (procedures == INTERPRETED_PROCEDURES && p.seed % 4) ? 1 : ROUNDS;
+        for (p.round = 0; p.round < rounds; p.round++)
+            run_program(&p, steps);
     }
     cr_expect_lt(counters(p.sessions[FUSED]).jobs, counters(p.sessions[UNFUSED]).jobs);
+    cr_expect(large || counters(p.sessions[FUSED]).plan_hits);
     IN_BOTH (s)
         close_checked(p.sessions[s]);
 }
