@@ -81,7 +81,6 @@ static int parse(int argc, char **argv, struct arguments *out, struct error *err
         case 'p':
         case 'w':
             out->is_worker = true;
-            out->worker.is_private = option == 'p';
             break;
         case 'h':
         case 'v':

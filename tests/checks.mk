@@ -19,7 +19,7 @@ $(BUILD)/tests/suite: $(SUITE) $(PROTO) $(SHARED)
 	@mkdir -p $(@D)
 	@$(LINK) -fopenmp $^ -o $@ -lcriterion -lprotobuf-c -lpng -lm
 
-$(BUILD)/tests/interpreter: $(filter-out %/cubins.o %/cuda.o %/nvrtc.o %/opencl.o,$(DAEMON)) $(PROTO) \
+$(BUILD)/tests/interpreter: $(filter-out %/cubins.o %/cuda.o %/nvrtc.o %/opencl.o %/opencl_tables.o,$(DAEMON)) $(PROTO) \
 		$(call objects,tests/interpreter/*.c) $(REFERENCE) $(SHARED)
 	@mkdir -p $(@D)
 	@$(LINK) $^ -o $@ -luv -lprotobuf-c -lm
@@ -30,7 +30,7 @@ $(BUILD)/tests/compile: tests/cuda/compile.c daemon/backend/nvrtc.c proto/error.
 	@mkdir -p $(@D)
 	@$(COMPILE) -fno-sanitize=all -fopenmp -Wl,-rpath,'$$ORIGIN/../lib' $(filter %.c,$^) -o $@
 
-$(STAND_IN): $(call objects,tests/cuda/stand_in.c daemon/backend/opencl.c proto/error.c)
+$(STAND_IN): $(call objects,tests/cuda/stand_in.c daemon/backend/opencl*.c proto/error.c)
 	@mkdir -p $(@D)
 	@$(LINK) -shared $^ -o $@ -lOpenCL
 	@ln -sf $(@F) $(@D)/libnvrtc.so.13
@@ -72,7 +72,7 @@ races:
 	@cp -a $(BUILD)/bin $(BUILD)/lib $(BUILD)/tests $(RACES)
 	@cp -a $(RACES)/objects/bin $(RACES)/objects/tests $(RACES)
 	TSAN_OPTIONS=halt_on_error=1 $(RACES)/tests/suite \
-		--filter '@(batching/*|transfers/*|protocol/*|programs/interpreted*)'
+		--filter '@(batching/*|cancel/*|plans/*|transfers/*|protocol/*|programs/interpreted*)'
 
 FORMATTED := $(shell find client daemon kernels proto tests -name '*.[ch]' -o -name '*.cl')
 GCC_HEADERS = $(shell $(CC) -print-file-name=include)

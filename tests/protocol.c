@@ -1,9 +1,14 @@
 /* tests/protocol.c: what a faulty client may send. Each test has its own daemon, and a bystander
  * there that must notice nothing. */
 #include <errno.h>
+#include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
+#include "proto/descriptor.h"
 #include "proto/operations.h"
+#include "proto/slots.h"
 #include "tests/support/handles.h"
 #include "tests/support/number.h"
 #include "tests/support/process.h"
@@ -426,4 +431,51 @@ Test(protocol, well_framed_nonsense_is_answered_and_never_fatal)
               answers[1]);
     cr_expect_gt(raw_sync(raw)->counters->jobs, 100);
     finish();
+}
+
+/* Returns whether the daemon takes the memory, and closes it. */
+static bool greet_with(int memory)
+{
+    struct bytes frame = {0};
+    struct error err;
+    raw_close(raw);
+    raw = raw_dial(own.url);
+    Stride__Request *hello =
+        REQUEST(HELLO, .hello = MESSAGE(Hello, hello, .version = PROTOCOL_VERSION));
+    cr_assert(!frame_put(&frame, &hello->base, &err));
+    cr_assert_gt(descriptor_send(raw->fd, frame.data, frame.end, memory, 0), 0);
+    bytes_free(&frame);
+    close(memory);
+    return raw_receive(raw)->welcome->shares;
+}
+
+static void upload_from(uint32_t slot, uint32_t size)
+{
+    Stride__Upload *piece = MESSAGE(Upload, upload, .handle = 1, .type = I32, .count = 1 << 20);
+    raw_send(raw, REQUEST(UPLOAD, .upload = piece, .slot = slot, .payload = size), NULL);
+}
+
+Test(protocol, shared_memory_must_be_sealed_and_payloads_stay_within_their_slots)
+{
+    for (int sealed = 0; sealed < 2; sealed++) {
+        int memory = memfd_create("test", MFD_ALLOW_SEALING);
+        cr_assert(!ftruncate(memory, SLOT_COUNT * SLOT_BYTES - sealed) &&
+                  !fcntl(memory, F_ADD_SEALS, sealed ? F_SEAL_SHRINK : 0));
+        cr_expect(!greet_with(memory));
+    }
+    upload_from(1, 4);
+    expect_reply(raw_receive(raw), true, ERR(PROTOCOL), "can have no slot 1");
+    cr_assert(greet_with(slots_create()));
+    upload_from(SLOT_COUNT + 1, 4);
+    expect_reply(raw_receive(raw), true, ERR(PROTOCOL), "can have no slot 65");
+    cr_assert(greet_with(slots_create()));
+    upload_from(SLOT_COUNT, SLOT_BYTES + 4);
+    expect_reply(raw_receive(raw), true, ERR(PROTOCOL), "is over the limit");
+
+    cr_assert(greet_with(slots_create()));
+    upload(1, I32, 4, 0, sizeof four);
+    Stride__Transfer *wide = MESSAGE(Transfer, transfer, .handle = 1, .layout = VECTOR(1 << 19, 0));
+    raw_send(raw, REQUEST(READ, .read = wide, .slot = SLOT_COUNT), NULL);
+    expect_reply(raw_receive(raw), false, ERR(RANGE), "does not fit in a slot");
+    cr_expect_eq(raw_receive(raw)->released, SLOT_COUNT);
 }

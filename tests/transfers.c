@@ -279,3 +279,29 @@ Test(transfers, closing_a_session_leaves_the_buffer_of_an_unfinished_read_alone)
     stride_close(s);
     cr_expect_eq(got, -1);
 }
+
+Test(transfers, an_asynchronous_read_may_be_larger_than_the_shared_memory)
+{
+    stride_session *s = open_on(INTERPRETER);
+    struct mirror x = mirror_new(s, STRIDE_U64, STRIDE_SHAPE(9000001));
+    char *got = malloc(x.size);
+    assert_ok(s, stride_wait(stride_read_async(x.array, got, x.size)));
+    cr_expect(!memcmp(got, x.bytes, x.size));
+    free(got);
+    mirror_close(&x);
+}
+
+/* Small payloads go round the staging ring more than once. */
+Test(transfers, a_gpu_copies_to_and_from_pinned_memory_alone)
+{
+    struct daemon daemon;
+    process_start_daemon(&daemon, CUDA_STAND_IN, NULL, "STAND_IN_PINNED_ONLY=1");
+    struct mirror x = mirror_new(process_connect(&daemon), STRIDE_U64, STRIDE_SHAPE(300001));
+    struct mirror small = mirror_new(x.array.session, STRIDE_U64, STRIDE_SHAPE(3, 1300));
+    check_both_ways(&x, x.array);
+    for (int i = 0; i < 300; i++)
+        check_both_ways(&small, stride_at(small.array, ":, %d:", i));
+    free(small.bytes);
+    mirror_close(&x);
+    process_stop_daemon(&daemon);
+}

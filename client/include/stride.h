@@ -49,7 +49,8 @@ typedef enum {
     STRIDE_ERROR_PROTOCOL,   /* the daemon and the library disagree */
     STRIDE_ERROR_CONNECTION, /* the daemon cannot be reached, or has gone */
     STRIDE_ERROR_FILE,
-    STRIDE_ERROR_COMPILE /* a kernel or an operator that the compiler refused */
+    STRIDE_ERROR_COMPILE, /* a kernel or an operator that the compiler refused */
+    STRIDE_ERROR_CANCELLED
 } stride_status;
 
 /* "float32", or NULL for an unknown type. */
@@ -109,6 +110,9 @@ stride_status stride_flush(stride_session *session);
 /* Waits for all work. Returns the first failure since the last sync that nobody has read: the
  * daemon's first, and then, from the next sync, that of a call which was refused on the spot. */
 stride_status stride_sync(stride_session *session);
+/* A sync that first drops the operations that have not begun. Reading what they would have written
+ * gives STRIDE_ERROR_CANCELLED. */
+stride_status stride_cancel(stride_session *session);
 /* A sync that fills *out if it succeeds. */
 stride_status stride_count(stride_session *session, stride_counters *out);
 

@@ -1,13 +1,12 @@
 /* lib/connect.c: opens and closes sessions. */
-#include <errno.h>
+#include "lib/connect.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "lib/array.h"
-#include "lib/dial.h"
 #include "lib/outbox.h"
 #include "lib/read.h"
 #include "lib/wire.h"
@@ -45,6 +44,9 @@ static void *on_welcome(struct awaiting *awaiting, const Stride__Reply *reply)
         error_set(&awaiting->error, ERR(PROTOCOL), "the peer's first reply is no welcome");
         return NULL;
     }
+    session->token = reply->welcome->session;
+    if (!reply->welcome->shares)
+        wire_stop_sharing(session->wire);
     session->devices =
         session_needs(session, calloc(reply->welcome->n_devices, sizeof(stride_device)));
     for (size_t i = 0; session->devices && i < reply->welcome->n_devices; i++) {
@@ -61,33 +63,47 @@ static void *on_welcome(struct awaiting *awaiting, const Stride__Reply *reply)
     return NULL;
 }
 
-static int greet(stride_session *session, const stride_options *options, struct error *err)
+static int greet(stride_session *session, Stride__Hello *hello, struct error *err)
 {
-    Stride__Hello hello = STRIDE__HELLO__INIT;
     Stride__Request request = STRIDE__REQUEST__INIT;
-    const char *device = setting(options->device, "STRIDE_DEVICE");
-    hello.version = PROTOCOL_VERSION;
-    hello.device = device ? (char *)device : hello.device;
-    hello.unfused = options->unfused;
-    hello.unbatched = options->unbatched;
-    hello.explain = session->explain = options->explain;
-    hello.gpu_shape = options->gpu_shape;
-    hello.survey = options->survey;
+    hello->version = PROTOCOL_VERSION;
     request.kind_case = STRIDE__REQUEST__KIND_HELLO;
-    request.hello = &hello;
+    request.hello = hello;
 
     struct greeting greeting = {{.replies = 1, .on_reply = on_welcome}, session};
     /* The kernel may grant less, which only costs wake-ups. */
     (void)setsockopt(session->fd, SOL_SOCKET, SO_SNDBUF, &(int){SEND_BUFFER}, sizeof(int));
     wire_expect(session, &greeting.awaiting);
     wire_put(session, &request, NULL);
+    if (!hello->survey && !hello->cancel)
+        wire_offer_slots(session);
     wire_send(session);
     wire_await(session, &greeting.awaiting, true);
     *err = greeting.awaiting.error;
     return err->status;
 }
 
-stride_session *stride_connect_with(const stride_options *options)
+static int open_session(stride_session *session, stride_options options, struct error *err)
+{
+    if (read_switch("STRIDE_FUSE", "0", "1", &options.unfused, err) ||
+        read_switch("STRIDE_BATCH", "0", "1", &options.unbatched, err) ||
+        read_switch("STRIDE_EXPLAIN", "1", "0", &options.explain, err) ||
+        read_switch("STRIDE_KERNEL_SHAPE", "gpu", "cpu", &options.gpu_shape, err) ||
+        route_open(&session->route, setting(options.url, "STRIDE_URL"), err) ||
+        route_dial(&session->route, &session->fd, err))
+        return err->status;
+    Stride__Hello hello = STRIDE__HELLO__INIT;
+    const char *device = setting(options.device, "STRIDE_DEVICE");
+    hello.device = device ? (char *)device : hello.device;
+    hello.unfused = options.unfused;
+    hello.unbatched = options.unbatched;
+    hello.explain = session->explain = options.explain;
+    hello.gpu_shape = options.gpu_shape;
+    hello.survey = options.survey;
+    return greet(session, &hello, err);
+}
+
+static stride_session *new_session(void)
 {
     stride_session *session = calloc(1, sizeof *session);
     if (!session)
@@ -97,18 +113,32 @@ stride_session *stride_connect_with(const stride_options *options)
     session->arrays = session_needs(session, arrays_new());
     session->outbox = session_needs(session, outbox_new());
     session->wire = session_needs(session, wire_new());
+    return session;
+}
 
-    stride_options chosen = options ? *options : (stride_options){0};
+stride_session *stride_connect_with(const stride_options *options)
+{
+    stride_session *session = new_session();
     struct error err;
     if (!session_death(session) &&
-        (read_switch("STRIDE_FUSE", "0", "1", &chosen.unfused, &err) ||
-         read_switch("STRIDE_BATCH", "0", "1", &chosen.unbatched, &err) ||
-         read_switch("STRIDE_EXPLAIN", "1", "0", &chosen.explain, &err) ||
-         read_switch("STRIDE_KERNEL_SHAPE", "gpu", "cpu", &chosen.gpu_shape, &err) ||
-         dial(setting(chosen.url, "STRIDE_URL"), &session->fd, &session->daemon, &err) ||
-         greet(session, &chosen, &err)))
+        open_session(session, options ? *options : (stride_options){0}, &err))
         session_kill(session, &err);
     return session;
+}
+
+/* If this fails, the cancel only takes longer. */
+void connect_to_cancel(const stride_session *session)
+{
+    stride_session *side = new_session();
+    Stride__Cancel cancel = STRIDE__CANCEL__INIT;
+    Stride__Hello hello = STRIDE__HELLO__INIT;
+    struct error ignored;
+    cancel.session = session->token;
+    cancel.count = session->cancels;
+    hello.cancel = &cancel;
+    if (!session_death(side) && !route_dial(&session->route, &side->fd, &ignored))
+        greet(side, &hello, &ignored);
+    stride_close(side);
 }
 
 stride_session *stride_connect(const char *url)
@@ -136,8 +166,7 @@ void stride_close(stride_session *session)
         shutdown(session->fd, SHUT_RDWR);
     if (session->fd >= 0)
         close(session->fd);
-    if (session->daemon && is_ours)
-        (void)TEMP_FAILURE_RETRY(waitpid(session->daemon, NULL, 0));
+    route_close(&session->route, is_ours);
 
     read_free_tickets(session);
     session_report_unread(session);

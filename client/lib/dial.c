@@ -12,9 +12,11 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "proto/address.h"
+#include "proto/descriptor.h"
 #include "proto/util.h"
 
 static const char daemon_name[] = "strided";
@@ -68,45 +70,70 @@ static int spawn(const char *path, int socket, pid_t *daemon)
     return code;
 }
 
-static int dial_private(int *fd, pid_t *daemon, struct error *err)
+static int start_private(struct route *route, struct error *err)
 {
     char room[PATH_MAX];
     const char *path = find_daemon(room);
     int pair[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair))
+    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, pair))
         return fail(err, ERR(CONNECTION), "no socket for a private daemon: %s", strerror(errno));
-    int code = spawn(path, pair[1], daemon);
+    int code = spawn(path, pair[1], &route->daemon);
     close(pair[1]);
-    *fd = pair[0];
-    if (code)
-        return fail(err, ERR(CONNECTION),
-                    "cannot start %.200s as a private daemon: %s. It is sought beside libstride, "
-                    "then on PATH",
-                    path, strerror(code));
-    return 0;
+    route->control = pair[0];
+    if (!code)
+        return 0;
+    close(pair[0]);
+    return fail(err, ERR(CONNECTION),
+                "cannot start %.200s as a private daemon: %s. It is sought beside libstride, "
+                "then on PATH",
+                path, strerror(code));
 }
 
-static int dial_socket(const char *url, int *fd, struct error *err)
-{
-    struct sockaddr_un address;
-    if (address_parse(url, &address, err))
-        return err->status;
-    *fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    if (*fd < 0 || TEMP_FAILURE_RETRY(connect(*fd, (struct sockaddr *)&address, sizeof address)))
-        return fail(err, ERR(CONNECTION), "cannot reach a daemon at %s: %s", url, strerror(errno));
-    return 0;
-}
-
-int dial(const char *url, int *fd, pid_t *daemon, struct error *err)
+int route_open(struct route *route, const char *url, struct error *err)
 {
     /* A job that was given its own devices must not use the node's. */
     if (!url && !getenv("SLURM_JOB_ID") && !getenv("CUDA_VISIBLE_DEVICES") &&
         !access(SYSTEM_SOCKET, F_OK))
         url = "unix:" SYSTEM_SOCKET;
     if (!url || !strcmp(url, "private:"))
-        return dial_private(fd, daemon, err);
+        return start_private(route, err);
     if (strncmp(url, "unix:", strlen("unix:")) != 0)
         return fail(err, ERR(VALUE),
                     "the address \"%.200s\" is neither unix:PATH nor private:", url);
-    return dial_socket(url, fd, err);
+    return address_parse(url, &route->address, err);
+}
+
+static int dial_private(const struct route *route, int *fd, struct error *err)
+{
+    int pair[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair))
+        return fail(err, ERR(CONNECTION), "no socket for a private daemon: %s", strerror(errno));
+    /* If the daemon has gone, the connection ends at once. */
+    (void)TEMP_FAILURE_RETRY(descriptor_send(route->control, "", 1, pair[1], 0));
+    close(pair[1]);
+    *fd = pair[0];
+    return 0;
+}
+
+int route_dial(const struct route *route, int *fd, struct error *err)
+{
+    if (route->daemon)
+        return dial_private(route, fd, err);
+    *fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    if (*fd < 0 || TEMP_FAILURE_RETRY(connect(*fd, (const struct sockaddr *)&route->address,
+                                              sizeof route->address)))
+        return fail(err, ERR(CONNECTION), "cannot reach a daemon at unix:%s: %s",
+                    route->address.sun_path, strerror(errno));
+    return 0;
+}
+
+void route_close(struct route *route, bool is_ours)
+{
+    if (!route->daemon)
+        return;
+    if (is_ours) {
+        shutdown(route->control, SHUT_RDWR);
+        (void)TEMP_FAILURE_RETRY(waitpid(route->daemon, NULL, 0));
+    }
+    close(route->control);
 }

@@ -70,7 +70,7 @@ static int send_data(stride_session *session, uint32_t base, FILE *file,
                                 : cut_short(view, done + (int64_t)size, err);
         if (header->big_endian && !rc)
             swap_bytes(buffer, size, view->type);
-        transfer_upload(session, base, view->type, done / type_info[view->type].size, buffer,
+        transfer_upload(session, base, view->type, done / type_info[view->type].size, 0, buffer,
                         rc ? 0 : size);
         if (rc)
             return rc;

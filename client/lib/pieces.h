@@ -4,9 +4,10 @@
  * host, and an element that the view repeats travels once. */
 #pragma once
 
+#include "proto/slots.h"
 #include "proto/view.h"
 
-enum { PIECE_BYTES = 1 << 20 };
+enum { PIECE_BYTES = SLOT_BYTES };
 
 struct pieces {
     struct view device, host; /* paired, without the repeated axes */

@@ -33,19 +33,22 @@ static void *on_reply(struct awaiting *awaiting, const Stride__Reply *reply)
                   reply->payload, piece->size);
     if (piece->direct && !awaiting->error.status)
         return ticket->out + piece->host.offset * type_info[piece->host.type].size;
+    if (reply->slot)
+        return ticket->out;
     if (!ticket->staging)
         ticket->staging = session_needs(ticket->session, malloc(PIECE_BYTES));
     return reply->payload <= PIECE_BYTES ? ticket->staging : NULL;
 }
 
-static void on_payload(struct awaiting *awaiting)
+static void on_payload(struct awaiting *awaiting, const char *slot)
 {
-    stride_ticket *ticket = (stride_ticket *)awaiting;
-    if (!ticket->piece.direct && !awaiting->error.status)
-        reorder(ticket->out, &ticket->piece.host, ticket->staging, &ticket->piece.wire);
+    const stride_ticket *ticket = (stride_ticket *)awaiting;
+    if ((slot || !ticket->piece.direct) && !awaiting->error.status)
+        reorder(ticket->out, &ticket->piece.host, slot ? slot : ticket->staging,
+                &ticket->piece.wire);
 }
 
-static void request_pieces(stride_ticket *ticket, const struct array *array)
+static void request_pieces(stride_ticket *ticket, const struct array *array, enum slot_use use)
 {
     struct pieces pieces;
     struct piece piece;
@@ -56,9 +59,10 @@ static void request_pieces(stride_ticket *ticket, const struct array *array)
     ticket->awaiting.replies += !pieces.count;
     wire_expect(ticket->session, &ticket->awaiting);
     if (!pieces.count)
-        transfer_request(ticket->session, array->base, &array->view, NULL);
+        transfer_request(ticket->session, array->base, &array->view, 0, NULL);
     for (pieces.done = 0; !session_death(ticket->session) && pieces_next(&pieces, &piece);)
-        transfer_request(ticket->session, array->base, &piece.device, NULL);
+        transfer_request(ticket->session, array->base, &piece.device,
+                         wire_take_slot(ticket->session, piece.size, use, &(char *){NULL}), NULL);
     wire_send(ticket->session);
 }
 
@@ -71,7 +75,7 @@ static int check_room(const struct view *view, const void *out, size_t size, str
                 out ? size : 0);
 }
 
-static void start(stride_ticket *ticket, stride_array x, void *out, size_t size)
+static void start(stride_ticket *ticket, stride_array x, void *out, size_t size, enum slot_use use)
 {
     stride_session *session = session_of(x.session);
     const struct array *array;
@@ -85,7 +89,7 @@ static void start(stride_ticket *ticket, stride_array x, void *out, size_t size)
     ticket->out = out;
     ticket->staging = NULL;
     if (!failure)
-        request_pieces(ticket, array);
+        request_pieces(ticket, array, use);
 }
 
 static void release(stride_ticket *ticket)
@@ -106,7 +110,7 @@ static stride_status finish(stride_ticket *ticket)
 stride_status stride_read(stride_array x, void *out, size_t size)
 {
     stride_ticket ticket;
-    start(&ticket, x, out, size);
+    start(&ticket, x, out, size, FOR_READ);
     return finish(&ticket);
 }
 
@@ -118,7 +122,7 @@ stride_ticket *stride_read_async(stride_array x, void *out, size_t size)
         session == &session_none ? NULL : session_needs(session, malloc(sizeof *ticket));
     if (ticket) {
         LIST_INSERT_HEAD(&session->tickets, ticket, link);
-        start(ticket, x, out, size);
+        start(ticket, x, out, size, FOR_ASYNC_READ);
     }
     return ticket;
 }

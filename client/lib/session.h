@@ -4,6 +4,7 @@
 #include <sys/queue.h>
 #include <sys/types.h>
 
+#include "lib/dial.h"
 #include "proto/frame.h"
 #include "stride.h"
 
@@ -18,7 +19,9 @@ enum { MAX_UNREAD = 64 };
 
 struct stride_session {
     int fd;
-    pid_t daemon;   /* a private one, or 0 */
+    struct route route;
+    uint64_t token; /* from the welcome */
+    unsigned cancels;
     unsigned forks; /* that the process had behind it when it connected */
     bool explain;
     struct failure death; /* its status is 0 while the session lives */

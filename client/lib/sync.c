@@ -1,4 +1,5 @@
 /* lib/sync.c: starting queued work, and waiting for it. */
+#include "lib/connect.h"
 #include "lib/outbox.h"
 #include "lib/wire.h"
 
@@ -26,7 +27,7 @@ static void *on_reply(struct awaiting *awaiting, const Stride__Reply *reply)
     return NULL;
 }
 
-stride_status stride_count(stride_session *session, stride_counters *out)
+static stride_status synchronise(stride_session *session, bool cancel, stride_counters *out)
 {
     if (stride_state(session))
         return stride_state(session);
@@ -35,6 +36,10 @@ stride_status stride_count(stride_session *session, stride_counters *out)
     Stride__Request request = STRIDE__REQUEST__INIT;
     request.kind_case = STRIDE__REQUEST__KIND_SYNC;
     request.sync = &sync;
+    sync.cancel = cancel;
+    session->cancels += cancel;
+    if (cancel)
+        connect_to_cancel(session);
     outbox_pack(session, false);
     wire_expect(session, &syncing.awaiting);
     wire_put(session, &request, NULL);
@@ -50,8 +55,17 @@ stride_status stride_count(stride_session *session, stride_counters *out)
     return status;
 }
 
+stride_status stride_count(stride_session *session, stride_counters *out)
+{
+    return synchronise(session, false, out);
+}
+
 stride_status stride_sync(stride_session *session)
 {
-    stride_counters counters;
-    return stride_count(session, &counters);
+    return synchronise(session, false, &(stride_counters){});
+}
+
+stride_status stride_cancel(stride_session *session)
+{
+    return synchronise(session, true, &(stride_counters){});
 }

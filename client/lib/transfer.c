@@ -11,9 +11,10 @@
 #include "lib/wire.h"
 #include "proto/layout.h"
 #include "proto/overlap.h"
+#include "proto/util.h"
 
 void transfer_upload(stride_session *session, uint32_t base, enum type type, int64_t start,
-                     const void *data, size_t size)
+                     uint32_t slot, const void *data, size_t size)
 {
     Stride__Upload upload = STRIDE__UPLOAD__INIT;
     Stride__Request request = STRIDE__REQUEST__INIT;
@@ -24,12 +25,13 @@ void transfer_upload(stride_session *session, uint32_t base, enum type type, int
     request.payload = (uint32_t)size;
     request.kind_case = STRIDE__REQUEST__KIND_UPLOAD;
     request.upload = &upload;
+    request.slot = slot;
     outbox_pack(session, false);
     wire_put(session, &request, data);
 }
 
 void transfer_request(stride_session *session, uint32_t base, const struct view *view,
-                      const void *data)
+                      uint32_t slot, const void *data)
 {
     struct layout_message layout;
     Stride__Transfer transfer = STRIDE__TRANSFER__INIT;
@@ -40,6 +42,7 @@ void transfer_request(stride_session *session, uint32_t base, const struct view 
     request.payload = data ? (uint32_t)view_bytes(view) : 0;
     request.kind_case = data ? STRIDE__REQUEST__KIND_WRITE : STRIDE__REQUEST__KIND_READ;
     *(data ? &request.write : &request.read) = &transfer;
+    request.slot = slot;
     outbox_pack(session, false);
     wire_put(session, &request, data);
 }
@@ -55,21 +58,26 @@ static void send_view(stride_session *session, uint32_t base, const struct view 
     pieces_begin(&pieces, view);
     bool whole = pieces.count == array_base_count(session, base);
     if (whole && !pieces.count)
-        transfer_upload(session, base, view->type, 0, NULL, 0);
+        transfer_upload(session, base, view->type, 0, 0, NULL, 0);
     while (pieces_next(&pieces, &piece)) {
-        /* No piece is larger than the first. */
-        if (!piece.direct && !staging)
-            staging = session_needs(session, malloc(piece.size));
+        char *bytes = NULL;
+        uint32_t slot = wire_take_slot(session, piece.size, FOR_WRITE, &bytes);
+        if (!slot && !piece.direct)
+            bytes = staging =
+                staging ? staging
+                        : session_needs(session,
+                                        malloc((size_t)min_i64(view_bytes(view), PIECE_BYTES)));
         if (session_death(session))
             break;
-        if (!piece.direct)
-            reorder(staging, &piece.wire, data, &piece.host);
-        const void *bytes =
-            piece.direct ? data + piece.host.offset * type_info[view->type].size : staging;
-        if (whole)
-            transfer_upload(session, base, view->type, piece.device.offset, bytes, piece.size);
+        if (bytes)
+            reorder(bytes, &piece.wire, data, &piece.host);
         else
-            transfer_request(session, base, &piece.device, bytes);
+            bytes = (char *)data + piece.host.offset * type_info[view->type].size;
+        if (whole)
+            transfer_upload(session, base, view->type, piece.device.offset, slot, bytes,
+                            piece.size);
+        else
+            transfer_request(session, base, &piece.device, slot, bytes);
     }
     free(staging);
 }

@@ -7,10 +7,22 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
+#include "proto/descriptor.h"
+#include "proto/slots.h"
 #include "proto/util.h"
 
 enum { SEND_SIZE = 32 << 10, RECEIVE_SIZE = 16 << 10 };
+
+enum {
+    /* A smaller payload costs less in the stream. */
+    LEAST_SHARED = 32 << 10,
+    /* Enough to keep both sides busy, and few enough to stay in the cache. */
+    USUAL_SLOTS = 6,
+    /* If no slot comes back in this time, the device is computing, and writes go on without it. */
+    STALL_MS = 5,
+};
 
 struct wire {
     struct bytes in, out;
@@ -18,6 +30,9 @@ struct wire {
     STAILQ_HEAD(, awaiting) awaited;
     char *payload; /* of the reply that is arriving */
     size_t payload_size;
+    char *slots;    /* or NULL */
+    uint64_t taken; /* a bit for each slot */
+    bool stalled;
 };
 
 struct wire *wire_new(void)
@@ -32,6 +47,7 @@ void wire_free(struct wire *wire)
 {
     if (!wire)
         return;
+    slots_unmap(wire->slots);
     bytes_free(&wire->in);
     bytes_free(&wire->out);
     arena_free(&wire->reply);
@@ -51,9 +67,19 @@ static void advance_payload(struct wire *wire, size_t size)
     if (wire->payload_size)
         return;
     struct awaiting *awaiting = STAILQ_FIRST(&wire->awaited);
-    if (awaiting->on_payload)
-        awaiting->on_payload(awaiting);
+    awaiting->on_payload(awaiting, NULL);
     count_reply(wire);
+}
+
+static bool is_taken(const struct wire *wire, uint32_t slot)
+{
+    return slot <= SLOT_COUNT && wire->taken & slot_bit(slot);
+}
+
+static void release_slot(struct wire *wire, uint32_t slot)
+{
+    wire->taken &= ~slot_bit(slot);
+    wire->stalled = false;
 }
 
 static int copy_error(const Stride__Error *error, struct error *err)
@@ -70,14 +96,25 @@ static int take_reply(struct wire *wire, const Stride__Reply *reply, struct erro
         (void)fprintf(stderr, "stride: %s\n", reply->note);
         return 0;
     }
+    uint32_t slot = reply->released ? reply->released : reply->slot;
+    if (slot && !is_taken(wire, slot))
+        return fail(err, ERR(PROTOCOL), "the daemon gave back slot %u, which it never had", slot);
+    if (reply->released) {
+        release_slot(wire, slot);
+        return 0;
+    }
     wire->payload = awaiting && !reply->error ? awaiting->on_reply(awaiting, reply) : NULL;
     if (!awaiting || (reply->payload && !wire->payload))
         return fail(err, ERR(PROTOCOL),
                     "the daemon sent a reply of %u bytes that was not asked for", reply->payload);
     if (reply->error && !awaiting->error.status)
         copy_error(reply->error, &awaiting->error);
-    wire->payload_size = reply->payload;
-    if (!reply->payload)
+    if (slot && reply->payload)
+        awaiting->on_payload(awaiting, slots_at(wire->slots, slot));
+    if (slot)
+        release_slot(wire, slot);
+    wire->payload_size = slot ? 0 : reply->payload;
+    if (!wire->payload_size)
         count_reply(wire);
     return 0;
 }
@@ -176,12 +213,58 @@ void wire_put(stride_session *session, const Stride__Request *request, const voi
     struct error err;
     if (frame_put(out, &request->base, &err)) {
         session_kill(session, &err);
+    } else if (request->slot) {
+        wire_send(session);
     } else if (bytes_size(out) + request->payload >= SEND_SIZE) {
         send_with(session, payload, request->payload);
     } else if (request->payload && session_needs(session, bytes_reserve(out, request->payload))) {
         memcpy(out->data + out->end, payload, request->payload);
         out->end += request->payload;
     }
+}
+
+void wire_offer_slots(stride_session *session)
+{
+    struct wire *wire = session->wire;
+    int fd = session_death(session) ? -1 : slots_create();
+    wire->slots = slots_map(fd);
+    if (wire->slots && descriptor_send(session->fd, wire->out.data + wire->out.start, 1, fd, 0) > 0)
+        bytes_take(&wire->out, NULL, 1);
+    if (fd >= 0)
+        close(fd);
+}
+
+void wire_stop_sharing(struct wire *wire)
+{
+    slots_unmap(wire->slots);
+    wire->slots = NULL;
+}
+
+static bool must_wait(const struct wire *wire, enum slot_use use)
+{
+    int taken = __builtin_popcountll(wire->taken);
+    return use != FOR_ASYNC_READ &&
+           taken >= (use == FOR_WRITE && wire->stalled ? SLOT_COUNT : USUAL_SLOTS);
+}
+
+uint32_t wire_take_slot(stride_session *session, size_t size, enum slot_use use, char **memory)
+{
+    struct wire *wire = session->wire;
+    if (!wire->slots || size < LEAST_SHARED)
+        return 0;
+    while (must_wait(wire, use) && !session_death(session)) {
+        bool timed = use == FOR_WRITE && !wire->stalled;
+        if (timed && !poll(&(struct pollfd){session->fd, POLLIN, 0}, 1, STALL_MS))
+            wire->stalled = true;
+        else
+            receive(session, !timed);
+    }
+    uint32_t slot = (uint32_t)__builtin_ffsll((long long)~wire->taken);
+    if (slot) {
+        wire->taken |= slot_bit(slot);
+        *memory = slots_at(wire->slots, slot);
+    }
+    return slot;
 }
 
 void wire_expect(stride_session *session, struct awaiting *awaiting)

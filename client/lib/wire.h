@@ -11,12 +11,20 @@ struct awaiting {
     /* Takes a reply that is no error. Returns where its payload goes; NULL if it has none or is not
      * the one expected. */
     void *(*on_reply)(struct awaiting *awaiting, const Stride__Reply *reply);
-    /* Optional: the payload is there. */
-    void (*on_payload)(struct awaiting *awaiting);
+    /* The payload is there; or in `slot`, until this returns, if that is not NULL. */
+    void (*on_payload)(struct awaiting *awaiting, const char *slot);
 };
 
 struct wire *wire_new(void);
 void wire_free(struct wire *wire);
+
+/* Call with the Hello queued. The slots are there to use unless wire_stop_sharing follows. */
+void wire_offer_slots(stride_session *session);
+void wire_stop_sharing(struct wire *wire);
+enum slot_use { FOR_WRITE, FOR_READ, FOR_ASYNC_READ };
+/* A slot for the next request's payload, or 0 if that should go in the stream. May wait, unless it
+ * is for an asynchronous read. */
+uint32_t wire_take_slot(stride_session *session, size_t size, enum slot_use use, char **memory);
 
 /* Call before sending the requests. */
 void wire_expect(stride_session *session, struct awaiting *awaiting);

@@ -39,6 +39,10 @@ struct backend {
     /* No work that uses it may be pending. */
     void (*release)(struct driver *driver, const struct memory *memory);
 
+    /* NULL, or lets the device reach host memory directly, until unpin. False if it cannot. */
+    bool (*pin)(struct driver *driver, void *host, size_t size);
+    void (*unpin)(struct driver *driver, void *host);
+
     /* Any thread. entry is the name of a raw kernel, or NULL for one of ours with so many threads.
      * Fails with ERR(COMPILE) if the compiler refuses the source. */
     int (*compile)(struct driver *driver, const char *source, const char *entry, int threads,

@@ -155,6 +155,18 @@ static void cuda_release(struct driver *driver, const struct memory *memory)
     api.cuMemFree_v2(memory->address);
 }
 
+static bool cuda_pin(struct driver *driver, void *host, size_t size)
+{
+    (void)driver;
+    return !api.cuMemHostRegister_v2(host, size, 0);
+}
+
+static void cuda_unpin(struct driver *driver, void *host)
+{
+    (void)driver;
+    api.cuMemHostUnregister(host);
+}
+
 static void cuda_unload(struct driver *driver, struct kernel *kernel)
 {
     (void)driver;
@@ -300,6 +312,8 @@ const struct backend cuda_backend = {
     .close = cuda_close,
     .allocate = cuda_allocate,
     .release = cuda_release,
+    .pin = cuda_pin,
+    .unpin = cuda_unpin,
     .compile = cuda_compile,
     .unload = cuda_unload,
     .launch = cuda_launch,

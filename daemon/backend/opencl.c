@@ -1,9 +1,8 @@
 /* backend/opencl.c: OpenCL devices, through the ICD loader. Memory is coarse-grained SVM. */
-#define CL_TARGET_OPENCL_VERSION 200
-#include <CL/cl.h>
 #include <sys/mman.h>
 
 #include "backend/backend.h"
+#include "backend/opencl_tables.h"
 
 enum { MAX_PLATFORMS = 16, MAX_OPENCL_DEVICES = 32, ALIGNMENT = 128, HUGE_PAGE = 2 << 20 };
 
@@ -14,6 +13,7 @@ struct driver {
     cl_context context;
     cl_command_queue queue;
     cl_command_queue warm_up; /* the compiling threads' */
+    struct tables tables;
     bool is_cpu;
 };
 
@@ -113,6 +113,7 @@ static int opencl_list(struct device_info *out, int capacity, struct error *prob
 
 static void opencl_close(struct driver *driver)
 {
+    tables_destroy(&driver->tables);
     if (driver->warm_up)
         clReleaseCommandQueue(driver->warm_up);
     if (driver->queue)
@@ -142,6 +143,10 @@ static int opencl_open(int ordinal, struct driver **out, struct error *err)
         opencl_close(driver);
         return check(code, "opening the device", err);
     }
+    cl_device_svm_capabilities svm = 0;
+    QUERY(driver->device, CL_DEVICE_SVM_CAPABILITIES, svm);
+    driver->tables = (struct tables){driver->context, driver->queue,
+                                     driver->is_cpu && svm & CL_DEVICE_SVM_FINE_GRAIN_BUFFER};
     *out = driver;
     return 0;
 }
@@ -175,11 +180,11 @@ static void opencl_unload(struct driver *driver, struct kernel *kernel)
     free(kernel);
 }
 
-static int enqueue(cl_command_queue queue, const struct kernel *kernel, cl_mem table,
+static int enqueue(cl_command_queue queue, const struct kernel *kernel, const void *table,
                    cl_long first_group, size_t groups, struct error *err)
 {
     size_t size = groups * kernel->threads;
-    int rc = CALL(err, clSetKernelArg, kernel->kernel, 0, sizeof(cl_mem), &table);
+    int rc = CALL(err, clSetKernelArgSVMPointer, kernel->kernel, 0, table);
     if (!rc)
         rc = CALL(err, clSetKernelArg, kernel->kernel, 1, sizeof first_group, &first_group);
     return rc ? rc
@@ -294,16 +299,12 @@ static int opencl_launch(struct driver *driver, struct kernel *kernel, const str
     if (rc)
         return rc;
 
-    cl_int code;
+    void *table = NULL;
     size_t size = (size_t)launch->record_count * (size_t)launch->record_words * sizeof(uint64_t);
-    cl_mem table = clCreateBuffer(driver->context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, size,
-                                  launch->table, &code);
-    if (code != CL_SUCCESS)
-        return check(code, "clCreateBuffer", err);
-    rc = enqueue(driver->queue, kernel, table, launch->first_group,
-                 (size_t)(launch->end_group - launch->first_group), err);
-    clReleaseMemObject(table);
-    return rc;
+    rc = CALL(err, tables_put, &driver->tables, launch->table, size, &table);
+    return rc ? rc
+              : enqueue(driver->queue, kernel, table, launch->first_group,
+                        (size_t)(launch->end_group - launch->first_group), err);
 }
 
 /* SVM has no pitched copy, but a buffer made over it shares its storage. */

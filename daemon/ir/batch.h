@@ -88,6 +88,7 @@ struct launch {
 struct copy {
     void *host;
     size_t offset, width, rows, row_pitch, planes, plane_pitch;
+    bool pinned; /* queue thread */
 };
 
 enum step_kind {
@@ -158,7 +159,9 @@ struct batch {
     struct buffer *statuses; /* of all its checks; cleared by the first step, fetched by the last */
     void *owner;
     enum answer answer;
-    void *payload; /* of the answer, in the arena */
+    unsigned cancels; /* that its stream had asked for before it */
+    uint32_t slot;    /* that holds its payload, or 0 */
+    void *payload;    /* in the slot; or an answer's, in the arena */
     size_t payload_size;
 
     /* Set by the queue. */

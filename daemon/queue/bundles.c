@@ -85,17 +85,23 @@ void bundles_release(struct bundles *bundles, struct block *block)
     bundles->released = block;
 }
 
-static int send_copy(const struct pool *pool, const struct member *member, struct error *err)
+static int send_copy(struct bundles *bundles, const struct member *member, struct error *err)
 {
+    const struct pool *pool = bundles->pool;
     const struct copy *copy = &member->step->copy;
+    bool to_device = member->step->kind == STEP_COPY_IN;
+    size_t plane_size = copy->rows * copy->width;
+    char *host = copy->pinned ? copy->host
+                              : staging_take(&bundles->staging, pool->device->backend, pool->driver,
+                                             copy->host, copy->planes * plane_size, to_device);
     int rc = 0;
     for (size_t plane = 0; !rc && plane < copy->planes; plane++) {
-        struct rows rows = {(char *)copy->host + plane * copy->rows * copy->width,
+        struct rows rows = {host + plane * plane_size,
                             copy->offset + plane * copy->plane_pitch,
                             copy->width,
                             copy->rows,
                             copy->row_pitch,
-                            member->step->kind == STEP_COPY_IN};
+                            to_device};
         rc = pool->device->backend->copy(pool->driver, member->memories[0], &rows, err);
     }
     return rc;
@@ -159,9 +165,9 @@ void bundles_send(struct bundles *bundles)
     for (struct bundle *bundle = bundles->list; bundle < bundles->list + bundles->count; bundle++) {
         struct error err;
         drop_unprepared(bundle);
-        if (!bundle->first || !(bundle->first->step->kind == STEP_LAUNCH
-                                    ? send_launch(bundles, bundle, &err)
-                                    : send_copy(bundles->pool, bundle->first, &err)))
+        if (!bundle->first ||
+            !(bundle->first->step->kind == STEP_LAUNCH ? send_launch(bundles, bundle, &err)
+                                                       : send_copy(bundles, bundle->first, &err)))
             continue;
         for (const struct member *member = bundle->first; member; member = member->next)
             step_fail(member->step, &err);

@@ -7,10 +7,12 @@
 #pragma once
 
 #include "memory/pool.h"
+#include "memory/staging.h"
 
 /* All zeros but for the pool is empty. */
 struct bundles {
     struct pool *pool;
+    struct staging staging;
     struct arena arena;
     struct bundle *list;
     int count, capacity;

@@ -58,14 +58,14 @@ static bool prepare(struct bundles *bundles, struct step *step, struct block **b
     bool has_work = step->kind == STEP_LAUNCH;
     for (int i = 0; i < step->use_count; i++) {
         blocks[i] = NULL;
-        if (!rc && step->uses[i].kind != USE_MARK)
+        if (!rc && !step->failure && step->uses[i].kind != USE_MARK)
             rc = find_memory(bundles, &step->uses[i], &blocks[i], &err);
         has_work |= blocks[i] != NULL;
     }
-    if (rc) {
+    if (rc)
         step_fail(step, &err);
+    if (step->failure)
         return false;
-    }
     for (int i = 0; i < launch->patch_count; i++)
         launch->table[launch->patches[i].word] += blocks[launch->patches[i].use]->memory.address;
     return has_work;

@@ -24,6 +24,7 @@ struct fence {
     struct queue *queue;
     struct batches batches; /* that are over once it is reached */
     enum weight weight;     /* of the turn before it */
+    uint64_t staged;        /* the staging's head at the time */
     atomic_bool reached, failed;
 };
 
@@ -81,6 +82,26 @@ static int open_device(struct queue *queue, struct error *err)
     return 0;
 }
 
+/* A slot is pinned at its first use, and until its stream ends. */
+static void pin_slot(struct queue *queue, const struct batch *batch)
+{
+    const struct backend *backend = queue->options.device->backend;
+    void **pinned = &batch->stream->pinned[batch->slot - 1];
+    if (!*pinned && backend->pin && backend->pin(queue->pool.driver, batch->payload, SLOT_BYTES))
+        *pinned = batch->payload;
+    for (struct step *step = batch->steps; step; step = step->next)
+        step->copy.pinned = *pinned && step->copy.host == *pinned;
+}
+
+static void end_stream(struct queue *queue, struct stream *stream)
+{
+    for (int i = 0; i < SLOT_COUNT; i++)
+        if (stream->pinned[i])
+            queue->options.device->backend->unpin(queue->pool.driver, stream->pinned[i]);
+    marks_destroy(&stream->marks);
+    free(stream);
+}
+
 /* Starts the batch's compiles at once, so that they overlap each other and earlier work. */
 static void admit(struct queue *queue, struct batch *batch)
 {
@@ -90,14 +111,16 @@ static void admit(struct queue *queue, struct batch *batch)
         batch->failure = failure_new(&err);
         stream->abandoned = true;
     }
+    if (batch->slot && !stream->abandoned)
+        pin_slot(queue, batch);
+    turns_add(&queue->turns, batch);
     for (struct step *step = batch->steps; step && !stream->abandoned; step = step->next)
-        if (step->kind == STEP_LAUNCH) {
+        if (step->kind == STEP_LAUNCH && !step->failure) {
             bool is_new;
             step->launch.program = programs_hold(queue->programs, &step->launch.recipe, &is_new);
             ++*(is_new ? &batch->counters.compiles : &batch->counters.cache_hits);
         }
     queue->answering = batch->answer;
-    turns_add(&queue->turns, batch);
 }
 
 static void retire(struct queue *queue, struct batch *batch)
@@ -125,10 +148,8 @@ static void retire(struct queue *queue, struct batch *batch)
     counters->allocations = queue->pool.allocations;
     counters->memory_used = queue->pool.used;
     counters->memory_idle = queue->pool.idle;
-    if (batch->is_last) {
-        marks_destroy(&stream->marks);
-        free(stream);
-    }
+    if (batch->is_last)
+        end_stream(queue, stream);
     STAILQ_INSERT_TAIL(&queue->finished, batch, link);
 }
 
@@ -166,6 +187,7 @@ static void pass_fences(struct queue *queue)
         if (fence->failed)
             lose_device(queue);
         queue->in_flight[fence->weight]--;
+        staging_finish(&queue->turns.bundles.staging, fence->staged);
         retire_all(queue, &fence->batches);
         postpone_trim(queue);
     }
@@ -177,6 +199,7 @@ static void set_fence(struct queue *queue, enum weight weight)
     struct error err;
     fence->reached = false;
     fence->weight = weight;
+    fence->staged = queue->turns.bundles.staging.head;
     queue->in_flight[weight]++;
     if (queue->options.device->backend->signal(queue->pool.driver, &fence->signal, &err))
         on_reached(&fence->signal, true);
@@ -266,6 +289,8 @@ static void *run(void *argument)
     if (queue->pool.driver) {
         pool_trim(&queue->pool);
         programs_free(queue->programs);
+        staging_destroy(&queue->turns.bundles.staging, queue->options.device->backend,
+                        queue->pool.driver);
         queue->options.device->backend->close(queue->pool.driver);
     }
     return NULL;
@@ -315,6 +340,13 @@ struct stream *stream_new(bool unbatched)
 void stream_abandon(struct stream *stream)
 {
     stream->abandoned = true;
+}
+
+void stream_cancel(struct queue *queue, struct stream *stream, unsigned cancels)
+{
+    if (stream->cancels < cancels)
+        stream->cancels = cancels;
+    poke(queue);
 }
 
 void queue_submit(struct queue *queue, struct batch *batch)

@@ -28,6 +28,8 @@ void queue_free(struct queue *queue);
 struct stream *stream_new(bool unbatched);
 /* Steps that have yet to start are skipped. The batches still come back, and free their buffers. */
 void stream_abandon(struct stream *stream);
+/* Launches that have yet to start fail, in the batches whose `cancels` is less. */
+void stream_cancel(struct queue *queue, struct stream *stream, unsigned cancels);
 
 /* The batch is sealed and names its stream. It is the queue's until it is collected. */
 void queue_submit(struct queue *queue, struct batch *batch);

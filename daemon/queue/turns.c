@@ -35,9 +35,38 @@ void turns_init(struct turns *turns, struct pool *pool)
     TAILQ_INIT(&turns->busy);
 }
 
+/* The client knows of this failure, so no sync reports it. */
+static void drop_launches(struct step *step)
+{
+    struct failure *failure = failure_new(
+        &(struct error){ERR(CANCELLED), "an operation that would have written this was cancelled"});
+    failure->reported = true;
+    for (; step; step = step->next)
+        if (step->kind == STEP_LAUNCH && !step->failure) {
+            step->failure = failure_hold(failure);
+            step->work = 0;
+        }
+    failure_drop(failure);
+}
+
+static void catch_up_with_cancels(struct stream *stream)
+{
+    unsigned cancels = stream->cancels;
+    const struct batch *first = STAILQ_FIRST(&stream->batches);
+    if (cancels == stream->cancels_done)
+        return;
+    stream->cancels_done = cancels;
+    for (const struct batch *batch = first; batch && batch->cancels < cancels;
+         batch = STAILQ_NEXT(batch, link))
+        drop_launches(batch == first && stream->begun ? stream->step : batch->steps);
+}
+
 void turns_add(struct turns *turns, struct batch *batch)
 {
     struct stream *stream = batch->stream;
+    catch_up_with_cancels(stream);
+    if (batch->cancels < stream->cancels_done)
+        drop_launches(batch->steps);
     if (STAILQ_EMPTY(&stream->batches)) {
         TAILQ_INSERT_TAIL(&turns->busy, stream, link);
         turns->busy_count++;
@@ -65,7 +94,7 @@ static bool is_large(const struct turns *turns, const struct step *step)
 
 static bool awaits_compile(const struct step *step)
 {
-    return step && step->launch.program && !program_is_done(step->launch.program);
+    return step && step->launch.program && !step->failure && !program_is_done(step->launch.program);
 }
 
 static uint64_t bundles_made(const struct turns *turns)
@@ -159,6 +188,7 @@ bool turns_take(struct turns *turns, enum weight weight, uint64_t fence, struct 
     *worked = false;
     for (struct stream *stream = TAILQ_FIRST(&turns->busy), *next;
          waiting-- && has_room(turns, &turn); stream = next) {
+        catch_up_with_cancels(stream);
         const struct step *step = next_step(turns, stream);
         next = TAILQ_NEXT(stream, link);
         if (awaits_compile(step) || is_large(turns, step) != (weight == HEAVY))

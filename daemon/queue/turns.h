@@ -5,11 +5,14 @@
  * millisecond's work, or after one step that is longer. A very long launch goes in slices. */
 #pragma once
 
+#include "proto/slots.h"
 #include "queue/issue.h"
 #include "queue/marks.h"
 
 struct stream {
     atomic_bool abandoned;
+    atomic_uint cancels;
+    unsigned cancels_done;
     bool unbatched;
     TAILQ_ENTRY(stream) link; /* among the busy, if it has batches */
     struct batches batches;   /* not yet wholly issued */
@@ -19,6 +22,7 @@ struct stream {
     uint64_t fence; /* the one after its latest work; they count from 1 */
     struct marks marks;
     struct counters totals;
+    void *pinned[SLOT_COUNT];
 };
 
 struct turns {

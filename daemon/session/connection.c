@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "ir/host.h"
+#include "proto/descriptor.h"
 #include "proto/util.h"
 
 enum { RECEIVE_SIZE = 64 << 10, SEND_BUFFER = 2 << 20 };
@@ -22,14 +23,24 @@ static void on_poll(uv_poll_t *poll, int status, int events)
 bool connection_open(struct connection *connection, uv_loop_t *loop, int fd,
                      void (*on_ready)(struct connection *connection, bool readable))
 {
-    *connection = (struct connection){.fd = fd, .on_ready = on_ready};
+    *connection = (struct connection){
+        .fd = fd, .descriptor = -1, .takes_descriptor = true, .on_ready = on_ready};
     /* The kernel may grant less, which only costs wake-ups. */
     (void)setsockopt(fd, SOL_SOCKET, SO_SNDBUF, &(int){SEND_BUFFER}, sizeof(int));
     return !uv_poll_init(loop, &connection->poll, fd);
 }
 
+void connection_refuse_descriptors(struct connection *connection)
+{
+    if (connection->descriptor >= 0)
+        close(connection->descriptor);
+    connection->descriptor = -1;
+    connection->takes_descriptor = false;
+}
+
 void connection_close(struct connection *connection, uv_close_cb on_closed)
 {
+    connection_refuse_descriptors(connection);
     uv_close((uv_handle_t *)&connection->poll, on_closed);
     close(connection->fd);
     bytes_free(&connection->in);
@@ -58,7 +69,11 @@ void connection_receive(struct connection *connection)
         return;
     }
     void *room = must(bytes_reserve(&connection->in, RECEIVE_SIZE));
-    connection->in.end += moved(connection, recv(connection->fd, room, RECEIVE_SIZE, 0));
+    connection->in.end +=
+        moved(connection, connection->takes_descriptor && connection->descriptor < 0
+                              ? descriptor_receive(connection->fd, room, RECEIVE_SIZE,
+                                                   &connection->descriptor, 0)
+                              : recv(connection->fd, room, RECEIVE_SIZE, 0));
 }
 
 bool connection_fill(struct connection *connection)

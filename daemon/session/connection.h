@@ -8,6 +8,8 @@
 struct connection {
     uv_poll_t poll; /* its data is the owner's */
     int fd, events;
+    int descriptor; /* the first that the peer has sent, or -1 */
+    bool takes_descriptor;
     bool ended; /* the peer has gone, or the socket has failed */
     struct bytes in, out;
     /* Raw bytes that are due next: in the input, and after `out`. A NULL `to` drops them. */
@@ -21,6 +23,8 @@ struct connection {
 /* Takes over fd, unless it fails. */
 bool connection_open(struct connection *connection, uv_loop_t *loop, int fd,
                      void (*on_ready)(struct connection *connection, bool readable));
+/* Closes the one that the peer has sent, and drops any others. */
+void connection_refuse_descriptors(struct connection *connection);
 /* Closes the socket. The connection must live until on_closed. */
 void connection_close(struct connection *connection, uv_close_cb on_closed);
 

@@ -176,7 +176,8 @@ static void compute(struct pipeline *pipeline, struct handles *handles,
 
 static void describe_refusal(const Stride__Error *given, struct error *err)
 {
-    bool has_status = given && given->status > STRIDE__STATUS__OK && given->status <= ERR(COMPILE);
+    bool has_status =
+        given && given->status > STRIDE__STATUS__OK && given->status <= ERR(CANCELLED);
     error_set(err, has_status ? (int)given->status : ERR(VALUE), "%s",
               given && *given->message ? given->message : "the client refused a write");
 }

@@ -142,6 +142,7 @@ void pipeline_submit(struct pipeline *pipeline)
     if (!batch)
         return;
     pipeline->open = NULL;
+    batch->cancels = pipeline->cancels;
     batch_seal(batch);
     pipeline->batches_out++;
     pipeline->bytes_out += batch->arena.size;
@@ -178,6 +179,14 @@ void pipeline_fail(struct pipeline *pipeline, struct buffer *buffer, struct fail
     instruction->failure = failure_hold(failure);
     instruction->view =
         (struct view){.type = buffer->type, .rank = 1, .axes = {{buffer->count, 1}}};
+}
+
+void pipeline_cancel(struct pipeline *pipeline)
+{
+    stream_cancel(pipeline->queue, pipeline->stream, pipeline->cancels + 1);
+    pipeline_cut(pipeline, "a cancel");
+    pipeline_submit(pipeline);
+    pipeline->cancels++;
 }
 
 void pipeline_end(struct pipeline *pipeline)

@@ -20,6 +20,7 @@ struct pipeline {
     struct batch *open;
     struct counters counters;
     uint64_t uploaded; /* bytes given to new bases since the window was last empty */
+    unsigned cancels;
     int batches_out;
     size_t bytes_out;
 };
@@ -43,6 +44,8 @@ void pipeline_fail(struct pipeline *pipeline, struct buffer *buffer, struct fail
 /* Explains something to the client, if it asked for that. */
 [[gnu::format(printf, 2, 3)]] void pipeline_note(struct pipeline *pipeline, const char *format,
                                                  ...);
+/* Fails every launch that has not begun. */
+void pipeline_cancel(struct pipeline *pipeline);
 /* Drops all work that has not begun, and sends the last batch. The window must hold the free of
  * every buffer. */
 void pipeline_end(struct pipeline *pipeline);

@@ -18,7 +18,8 @@ void reply_error(struct bytes *out, const struct error *error, bool fatal)
     put(out, &reply);
 }
 
-void reply_welcome(struct bytes *out, const struct device *devices, int count)
+void reply_welcome(struct bytes *out, const struct device *devices, int count, uint64_t token,
+                   bool shares)
 {
     Stride__Device messages[MAX_DEVICES], *list[MAX_DEVICES];
     for (int i = 0; i < count; i++) {
@@ -37,6 +38,8 @@ void reply_welcome(struct bytes *out, const struct device *devices, int count)
     welcome.version = PROTOCOL_VERSION;
     welcome.n_devices = (size_t)count;
     welcome.devices = list;
+    welcome.session = token;
+    welcome.shares = shares;
     reply.welcome = &welcome;
     put(out, &reply);
 }
@@ -52,7 +55,7 @@ static void reply_counters(struct bytes *out, const struct counters *counters)
     put(out, &reply);
 }
 
-size_t reply_batch(struct bytes *out, const struct batch *batch, const struct device *device)
+size_t reply_batch(struct bytes *out, const struct batch *batch)
 {
     for (const struct note *note = batch->notes; note; note = note->next) {
         Stride__Reply reply = STRIDE__REPLY__INIT;
@@ -63,13 +66,16 @@ size_t reply_batch(struct bytes *out, const struct batch *batch, const struct de
     Stride__Reply reply = STRIDE__REPLY__INIT;
     if (batch->failure) {
         reply_error(out, &batch->failure->error, false);
-    } else if (batch->answer == ANSWER_WELCOME) {
-        reply_welcome(out, device, 1);
     } else if (batch->answer == ANSWER_COUNTERS) {
         reply_counters(out, &batch->counters);
     } else if (batch->answer == ANSWER_DATA) {
         reply.payload = (uint32_t)batch->payload_size;
+        reply.slot = batch->slot;
         put(out, &reply);
+        return batch->slot ? 0 : batch->payload_size;
     }
-    return reply.payload;
+    reply.released = batch->slot;
+    if (reply.released)
+        put(out, &reply);
+    return 0;
 }

@@ -3,6 +3,7 @@
 
 #include <unistd.h>
 
+#include "proto/slots.h"
 #include "session/connection.h"
 #include "session/operation.h"
 #include "session/reply.h"
@@ -26,6 +27,8 @@ struct session {
     enum phase phase;
     struct error farewell; /* unless its status is 0, still to be sent */
     const struct device *device;
+    uint64_t token; /* by which another connection may cancel its work */
+    char *slots;    /* or NULL */
     struct handles handles;
     struct pipeline pipeline;
     struct batches finished;
@@ -40,6 +43,13 @@ static void dismiss(struct session *session, const struct error *reason)
     session->farewell = *reason;
 }
 
+static void cancel_other(const struct session_host *host, const Stride__Cancel *cancel)
+{
+    for (struct session *other = LIST_FIRST(&host->sessions); other; other = LIST_NEXT(other, link))
+        if (other->phase == SERVING && other->token == cancel->session)
+            stream_cancel(other->pipeline.queue, other->pipeline.stream, cancel->count);
+}
+
 static int greet(struct session *session, const Stride__Hello *hello, struct error *err)
 {
     struct session_host *host = session->host;
@@ -48,8 +58,10 @@ static int greet(struct session *session, const Stride__Hello *hello, struct err
         return fail(err, ERR(PROTOCOL),
                     "the client speaks version %u of the protocol, and the daemon version %d",
                     hello->version, PROTOCOL_VERSION);
-    if (hello->survey) {
-        reply_welcome(&session->connection.out, host->devices.list, host->devices.count);
+    if (hello->cancel)
+        cancel_other(host, hello->cancel);
+    if (hello->survey || hello->cancel) {
+        reply_welcome(&session->connection.out, host->devices.list, host->devices.count, 0, false);
         session->phase = DISMISSED;
         return 0;
     }
@@ -57,6 +69,8 @@ static int greet(struct session *session, const Stride__Hello *hello, struct err
         return err->status;
     session->device = &host->devices.list[index];
     session->phase = SERVING;
+    session->slots = slots_map(session->connection.descriptor);
+    arc4random_buf(&session->token, sizeof session->token);
     session->pipeline =
         (struct pipeline){.owner = session,
                           .queue = host->queue_of(host, index),
@@ -82,8 +96,10 @@ static void run_operations(struct session *session, const Stride__Operations *op
     }
 }
 
-static void run_sync(struct pipeline *pipeline)
+static void run_sync(struct pipeline *pipeline, const Stride__Sync *sync)
 {
+    if (sync->cancel)
+        pipeline_cancel(pipeline);
     struct batch *batch = pipeline_cut(pipeline, "a sync");
     batch_add_step(batch, STEP_SYNC, "sync", 0);
     batch->answer = ANSWER_COUNTERS;
@@ -95,9 +111,12 @@ static int check_request(const struct session *session, const Stride__Request *r
 {
     bool has_payload = request->kind_case == STRIDE__REQUEST__KIND_UPLOAD ||
                        request->kind_case == STRIDE__REQUEST__KIND_WRITE;
-    int limit = has_payload ? MAX_PAYLOAD : 0;
+    int limit = !has_payload ? 0 : request->slot ? SLOT_BYTES : MAX_PAYLOAD;
     if ((session->phase == GREETING) != (request->kind_case == STRIDE__REQUEST__KIND_HELLO))
         return fail(err, ERR(PROTOCOL), "the first request must be a Hello, and no other may be");
+    if (request->slot && (!session->slots || request->slot > SLOT_COUNT ||
+                          !(has_payload || request->kind_case == STRIDE__REQUEST__KIND_READ)))
+        return fail(err, ERR(PROTOCOL), "the request can have no slot %u", request->slot);
     if (request->payload > (uint32_t)limit)
         return fail(err, ERR(PROTOCOL),
                     "a payload of %u bytes is over the limit of %d for its request",
@@ -105,34 +124,51 @@ static int check_request(const struct session *session, const Stride__Request *r
     return 0;
 }
 
-static int serve(struct session *session, const Stride__Request *request, struct error *err)
+static void run_transfer(struct session *session, const Stride__Request *request)
 {
     struct pipeline *pipeline = &session->pipeline;
-    struct connection *connection = &session->connection;
-    if (check_request(session, request, err))
-        return err->status;
-    connection->to_size = request->payload;
+    struct handles *handles = &session->handles;
+    char *slot = request->slot ? slots_at(session->slots, request->slot) : NULL, *to = NULL;
+    bool reads = request->kind_case == STRIDE__REQUEST__KIND_READ;
+    if (reads) {
+        transfer_read(pipeline, handles, request->read, slot);
+    } else {
+        pipeline_make_room(pipeline);
+        to = request->kind_case == STRIDE__REQUEST__KIND_UPLOAD
+                 ? transfer_upload(pipeline, handles, request->upload, slot, request->payload)
+                 : transfer_write(pipeline, handles, request->write, slot, request->payload);
+    }
+    if (slot) {
+        pipeline_batch(pipeline)->slot = request->slot;
+        pipeline_batch(pipeline)->payload = slot;
+    } else {
+        session->connection.to = to;
+        session->connection.to_size = request->payload;
+    }
+    if (slot || reads)
+        pipeline_submit(pipeline);
+}
+
+static int serve(struct session *session, const Stride__Request *request, struct error *err)
+{
+    int rc = check_request(session, request, err);
+    if (rc)
+        return rc;
     switch (request->kind_case) {
     case STRIDE__REQUEST__KIND_HELLO:
-        return greet(session, request->hello, err);
+        rc = greet(session, request->hello, err);
+        connection_refuse_descriptors(&session->connection);
+        return rc;
     case STRIDE__REQUEST__KIND_OPERATIONS:
         run_operations(session, request->operations);
         return 0;
     case STRIDE__REQUEST__KIND_UPLOAD:
-        pipeline_make_room(pipeline);
-        connection->to =
-            transfer_upload(pipeline, &session->handles, request->upload, request->payload);
-        return 0;
     case STRIDE__REQUEST__KIND_WRITE:
-        pipeline_make_room(pipeline);
-        connection->to =
-            transfer_write(pipeline, &session->handles, request->write, request->payload);
-        return 0;
     case STRIDE__REQUEST__KIND_READ:
-        transfer_read(pipeline, &session->handles, request->read);
+        run_transfer(session, request);
         return 0;
     case STRIDE__REQUEST__KIND_SYNC:
-        run_sync(pipeline);
+        run_sync(&session->pipeline, request->sync);
         return 0;
     default:
         return fail(err, ERR(PROTOCOL), "a request of no known kind");
@@ -173,9 +209,10 @@ static bool send_replies(struct session *session)
             pipeline_recycle(&session->pipeline, session->sending);
         session->sending = batches_take(&session->finished);
         if (session->sending) {
+            if (session->sending->answer == ANSWER_WELCOME)
+                reply_welcome(&connection->out, session->device, 1, session->token, session->slots);
             connection->from = session->sending->payload;
-            connection->from_size =
-                reply_batch(&connection->out, session->sending, session->device);
+            connection->from_size = reply_batch(&connection->out, session->sending);
         } else if (session->farewell.status) {
             reply_error(&connection->out, &session->farewell, true);
             session->farewell.status = 0;
@@ -192,6 +229,7 @@ static void free_if_done(struct session *session)
     if (session->phase != CLOSED || session->pipeline.batches_out)
         return;
     LIST_REMOVE(session, link);
+    slots_unmap(session->slots);
     free(session);
     if (LIST_EMPTY(&host->sessions))
         host->on_empty(host);

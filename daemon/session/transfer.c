@@ -6,6 +6,7 @@
 #include "proto/frame.h"
 #include "proto/layout.h"
 #include "proto/overlap.h"
+#include "proto/slots.h"
 #include "session/operation.h"
 #include "session/translate.h"
 
@@ -44,12 +45,13 @@ static bool as_copy(const struct view *view, bool gpu, struct copy *out)
     return true;
 }
 
-/* Returns the host's side. Without a shape, the copy is from the start of the buffer. */
+/* Returns the host's side, which is `host` unless that is NULL. Without a shape, the copy is from
+ * the start of the buffer. */
 static void *add_copy(struct pipeline *pipeline, enum step_kind kind, const char *name,
-                      struct buffer *buffer, size_t size, const struct copy *shape)
+                      struct buffer *buffer, void *host, size_t size, const struct copy *shape)
 {
     struct batch *batch = pipeline_batch(pipeline);
-    void *host = ARENA_ARRAY(&batch->arena, char, size);
+    host = host ? host : ARENA_ARRAY(&batch->arena, char, size);
     struct step *step = batch_add_copy(batch, kind, name, buffer, host, size);
     if (shape)
         step->copy = *shape;
@@ -117,7 +119,7 @@ static int check_piece(const struct handle *handle, const Stride__Upload *upload
 }
 
 void *transfer_upload(struct pipeline *pipeline, struct handles *handles,
-                      const Stride__Upload *upload, size_t payload)
+                      const Stride__Upload *upload, void *slot, size_t payload)
 {
     struct handle *handle = NULL;
     struct error err;
@@ -132,7 +134,7 @@ void *transfer_upload(struct pipeline *pipeline, struct handles *handles,
         return NULL;
     size_t size = (size_t)type_info[handle->buffer->type].size;
     handle->missing -= (int64_t)(payload / size);
-    return add_copy(pipeline, STEP_COPY_IN, "upload", handle->buffer, payload,
+    return add_copy(pipeline, STEP_COPY_IN, "upload", handle->buffer, slot, payload,
                     &(struct copy){NULL, upload->start * size, payload, 1, payload, 1, payload});
 }
 
@@ -168,7 +170,7 @@ static int check_write(const struct view *view, size_t payload, struct error *er
 }
 
 void *transfer_write(struct pipeline *pipeline, const struct handles *handles,
-                     const Stride__Transfer *write, size_t payload)
+                     const Stride__Transfer *write, void *slot, size_t payload)
 {
     struct buffer *buffer = NULL;
     struct view view, dense;
@@ -183,11 +185,11 @@ void *transfer_write(struct pipeline *pipeline, const struct handles *handles,
         return NULL;
     if (as_copy(&view, pipeline->gpu_shape, &shape)) {
         pipeline_cut(pipeline, "a write");
-        return add_copy(pipeline, STEP_COPY_IN, "write", buffer, payload, &shape);
+        return add_copy(pipeline, STEP_COPY_IN, "write", buffer, slot, payload, &shape);
     }
 
     struct buffer *packed = new_dense(&view, &dense);
-    void *host = add_copy(pipeline, STEP_COPY_IN, "write", packed, payload, NULL);
+    void *host = add_copy(pipeline, STEP_COPY_IN, "write", packed, slot, payload, NULL);
     translate_copy(&pipeline->window, "write", buffer, &view, packed, &dense, false);
     window_add_free(&pipeline->window, packed);
     pipeline_cut(pipeline, "a write");
@@ -195,13 +197,15 @@ void *transfer_write(struct pipeline *pipeline, const struct handles *handles,
 }
 
 void transfer_read(struct pipeline *pipeline, const struct handles *handles,
-                   const Stride__Transfer *read)
+                   const Stride__Transfer *read, void *slot)
 {
     struct buffer *buffer = NULL, *packed = NULL;
     struct view view, dense;
     struct copy shape;
     struct error err;
     int rc = resolve(handles, read, &buffer, &view, &err);
+    if (!rc && slot && view_bytes(&view) > SLOT_BYTES)
+        rc = fail(&err, ERR(RANGE), "the view %s does not fit in a slot", view_text(&view).text);
     size_t size = rc ? 0 : (size_t)view_bytes(&view);
     if (size && !as_copy(&view, pipeline->gpu_shape, &shape)) {
         packed = new_dense(&view, &dense);
@@ -215,10 +219,9 @@ void transfer_read(struct pipeline *pipeline, const struct handles *handles,
         error_prefix(&err, "read");
         batch_add_step(batch, STEP_COPY_OUT, "read", 0)->failure = failure_new(&err);
     } else {
-        batch->payload = add_copy(pipeline, STEP_COPY_OUT, "read", packed ? packed : buffer, size,
-                                  size && !packed ? &shape : NULL);
+        batch->payload = add_copy(pipeline, STEP_COPY_OUT, "read", packed ? packed : buffer, slot,
+                                  size, size && !packed ? &shape : NULL);
     }
     if (packed)
         batch_free_buffer(batch, packed);
-    pipeline_submit(pipeline);
 }

@@ -4,13 +4,15 @@
 #include "session/handles.h"
 #include "session/pipeline.h"
 
+/* `slot` is the shared memory that the request names, or NULL. */
+
 /* Each returns where the request's payload belongs, or NULL if it is to be dropped. The open batch
  * must not be submitted before the payload is there. */
 void *transfer_upload(struct pipeline *pipeline, struct handles *handles,
-                      const Stride__Upload *upload, size_t payload);
+                      const Stride__Upload *upload, void *slot, size_t payload);
 void *transfer_write(struct pipeline *pipeline, const struct handles *handles,
-                     const Stride__Transfer *write, size_t payload);
+                     const Stride__Transfer *write, void *slot, size_t payload);
 
-/* Submits a batch whose answer is the data. */
+/* Makes the data the answer of the open batch. */
 void transfer_read(struct pipeline *pipeline, const struct handles *handles,
-                   const Stride__Transfer *read);
+                   const Stride__Transfer *read, void *slot);

@@ -8,6 +8,7 @@
 
 #include "plan/cache.h"
 #include "proto/address.h"
+#include "proto/descriptor.h"
 #include "proto/frame.h"
 #include "session/session.h"
 
@@ -110,21 +111,14 @@ static void on_finished(uv_async_t *async)
 static void on_control(uv_poll_t *poll, int status, int events)
 {
     struct worker *worker = poll->data;
-    alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(int))];
-    struct iovec part = {&(char){0}, 1};
-    struct msghdr message = {.msg_iov = &part,
-                             .msg_iovlen = 1,
-                             .msg_control = control,
-                             .msg_controllen = sizeof control};
+    int fd = -1;
     (void)events;
-    ssize_t size = status ? 0 : recvmsg(WORKER_FD, &message, MSG_CMSG_CLOEXEC);
+    ssize_t size = status ? 0 : descriptor_receive(WORKER_FD, &(char){0}, 1, &fd, 0);
     if (size < 0 && (errno == EAGAIN || errno == EINTR))
         return;
     if (size <= 0) {
         stop(worker, &(struct error){ERR(CONNECTION), "the daemon is stopping"});
-    } else if (CMSG_FIRSTHDR(&message)) {
-        int fd;
-        memcpy(&fd, CMSG_DATA(CMSG_FIRSTHDR(&message)), sizeof fd);
+    } else if (fd >= 0) {
         session_start(&worker->host, fd);
     } else {
         (void)fputs("strided: a client was turned away, since no descriptor was free\n", stderr);
@@ -158,13 +152,9 @@ int worker_run(const struct worker_options *options)
     uv_prepare_start(&worker->before_poll, wake_queues);
     worker->before_poll.data = worker;
     worker->finished.data = worker->last_work.data = worker->control.data = worker;
-    if (options->is_private) {
-        session_start(&worker->host, WORKER_FD);
-    } else {
-        worker->accepting = !uv_poll_init(loop, &worker->control, WORKER_FD);
-        if (worker->accepting)
-            uv_poll_start(&worker->control, UV_READABLE, on_control);
-    }
+    worker->accepting = !uv_poll_init(loop, &worker->control, WORKER_FD);
+    if (worker->accepting)
+        uv_poll_start(&worker->control, UV_READABLE, on_control);
     end_if_empty(&worker->host);
 
     uv_run(loop, UV_RUN_DEFAULT);

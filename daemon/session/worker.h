@@ -4,11 +4,10 @@
 #include <stdint.h>
 
 struct worker_options {
-    /* WORKER_FD is the one client's socket. Otherwise the supervisor sends sockets over it. */
-    bool is_private;
     uint64_t memory_limit;     /* for each device; 0 for the default */
     const char *source_folder; /* NULL, or where each program's source is written */
 };
 
-/* Runs until WORKER_FD closes or a device is lost. Returns the exit status. */
+/* Serves the sockets that arrive over WORKER_FD. Runs until WORKER_FD closes or a device is lost.
+ * Returns the exit status. */
 int worker_run(const struct worker_options *options);

@@ -7,6 +7,7 @@
 
 #include "ir/host.h"
 #include "proto/address.h"
+#include "proto/descriptor.h"
 #include "proto/util.h"
 
 enum { GRACE_MS = 10000 };
@@ -95,17 +96,7 @@ static void on_room(uv_poll_t *poll, int status, int events)
 
 enum offer child_offer(struct child *child, int fd)
 {
-    alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof fd)] = {0};
-    struct iovec part = {&(char){0}, 1};
-    struct msghdr message = {.msg_iov = &part,
-                             .msg_iovlen = 1,
-                             .msg_control = control,
-                             .msg_controllen = sizeof control};
-    struct cmsghdr *header = (struct cmsghdr *)control;
-    *header = (struct cmsghdr){
-        .cmsg_len = CMSG_LEN(sizeof fd), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
-    memcpy(CMSG_DATA(header), &fd, sizeof fd);
-    if (sendmsg(child->control, &message, MSG_DONTWAIT | MSG_NOSIGNAL) > 0)
+    if (descriptor_send(child->control, "", 1, fd, MSG_DONTWAIT) > 0)
         return OFFER_TAKEN;
     if (errno == EPIPE || errno == ECONNRESET)
         return OFFER_REFUSED;

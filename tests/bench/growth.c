@@ -2,6 +2,7 @@
 #include "tests/bench/growth.h"
 
 #include <err.h>
+#include <omp.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -120,4 +121,10 @@ void growth_run(const struct daemon *daemon, const stride_options *options)
     timing_measure(&timed, 1);
     printf("a private daemon's start, first step and end, with its kernels on disk: %.0f ms\n",
            1e3 * timed.seconds);
+    /* The daemon's folder is new, and the private one is the last to start. */
+    setenv("CACHE_DIRECTORY", daemon->folder, true);
+    setenv("POCL_CACHE_DIR", daemon->folder, true);
+    double start = omp_get_wtime();
+    run_load(&first, 1);
+    printf("the same with none on disk: %.0f ms\n", 1e3 * (omp_get_wtime() - start));
 }

@@ -10,9 +10,11 @@ import functools
 import importlib
 import os
 import statistics
+import subprocess
 import sys
 import time
 
+CROWD = 12
 BATCHES = 5
 BATCH_SECONDS = 0.015
 
@@ -118,7 +120,7 @@ def jax_peer(jax, gpu):
         return Peer("JAX", jax.__version__, xp, xp.array, wait, jax.jit, cases, prepared)
 
 
-def find_peers(gpu):
+def find_peers(gpu, only):
     os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
     makers = {
         "numpy": numpy_peer,
@@ -127,9 +129,9 @@ def find_peers(gpu):
         "torch": torch_peer,
         "jax": jax_peer,
     }
-    for module, make in makers.items():
+    for module in only or makers:
         try:
-            peer = make(importlib.import_module(module), gpu)
+            peer = makers[module](importlib.import_module(module), gpu)
         except ImportError:
             continue
         if peer:
@@ -165,12 +167,43 @@ def measure(peer, run):
     return statistics.median(batch(count) for _ in range(BATCHES)) / count
 
 
+def measure_crowd(peer):
+    """The time for each step when CROWD processes take small steps at once."""
+    command = [sys.executable, __file__, sys.argv[1], peer.name.lower()]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    members = [subprocess.Popen(command, **pipes) for _ in range(CROWD)]
+    for member in members:
+        member.stdout.readline()
+    for member in members:
+        member.stdin.close()
+    rates = [float(member.stdout.read()) for member in members]
+    for member in members:
+        member.wait()
+    return 1 / sum(rates)
+
+
+def join_crowd(peer):
+    run = bind(peer, "small_steps", "float32", 16)
+    peer.wait(run())
+    print(flush=True)
+    sys.stdin.read()
+    start, count = time.perf_counter(), 0
+    while time.perf_counter() < start + 2:
+        result, count = run(), count + 1
+    peer.wait(result)
+    print(count / (time.perf_counter() - start))
+
+
 def main():
-    peers = list(find_peers(sys.argv[1] == "gpu"))
+    peers = list(find_peers(sys.argv[1] == "gpu", sys.argv[2:]))
+    if sys.argv[2:]:
+        return join_crowd(*peers)
     print(", ".join(f"{peer.name} {peer.version}" for peer in peers) or "none", flush=True)
     for line in sys.stdin:
         case, dtype, side = line.split()
         for peer in peers:
+            if case == "crowd" and peer.name in ("NumPy", "CuPy"):
+                print(measure_crowd(peer), peer.name)
             if case not in peer.cases | peer.prepared:
                 continue
             try:

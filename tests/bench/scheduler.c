@@ -104,6 +104,34 @@ static void time_one_client(void)
     stride_close(client.session);
 }
 
+/* As CROWD in peers.py. */
+enum { DOZEN = 12 };
+
+static void run_dozen(void *argument, long count)
+{
+#pragma omp parallel for num_threads(DOZEN)
+    for (int c = 0; c < DOZEN; c++)
+        run_independent((struct client *)argument + c, count);
+}
+
+static void time_dozen(void)
+{
+    struct client clients[DOZEN];
+    struct timed timed = {run_dozen, clients};
+    struct peer_time peers[MAX_PEERS];
+    for (int c = 0; c < DOZEN; c++)
+        clients[c] = join(false, SIDE);
+    timing_measure(&timed, 1);
+    timed.seconds /= LOOP_STEPS * DOZEN;
+    printf("%d clients, independent steps  %6.2f M operations/s ", DOZEN,
+           1e-6 * STEP_OPERATIONS / timed.seconds);
+    if (peers_time(&(struct bench_case){"crowd", STRIDE_F32}, SIDE, peers))
+        printf(" %5.2fx as many %s processes", peers->seconds / timed.seconds, peers->name);
+    putchar('\n');
+    for (int c = 0; c < DOZEN; c++)
+        stride_close(clients[c].session);
+}
+
 /* Each client flushes each step by itself, without waiting for it. */
 static void run_crowd(void *argument, long count)
 {
@@ -245,6 +273,7 @@ void scheduler_run(const stride_device *device)
     printf("\nThe scheduler, with %d-element arrays and %d operations a step\n", SIDE * SIDE,
            STEP_OPERATIONS);
     time_one_client();
+    time_dozen();
     time_crowds();
     time_latency();
     time_fairness();

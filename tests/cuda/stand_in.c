@@ -207,8 +207,37 @@ CUresult cuMemFree_v2(CUdeviceptr address)
     return state();
 }
 
+static struct memory pinned[MAX_BLOCKS];
+static int pinned_count;
+
+static struct memory *find_pinned(const void *host, size_t size)
+{
+    for (struct memory *range = pinned; range < pinned + pinned_count; range++)
+        if ((uintptr_t)host >= range->address &&
+            (uintptr_t)host + size <= range->address + range->size)
+            return range;
+    return NULL;
+}
+
+CUresult cuMemHostRegister_v2(void *host, size_t size, unsigned flags)
+{
+    if (state() || pinned_count == MAX_BLOCKS || find_pinned(host, 1))
+        return INVALID_VALUE;
+    pinned[pinned_count++] = (struct memory){(uintptr_t)host, size};
+    return 0;
+}
+
+CUresult cuMemHostUnregister(void *host)
+{
+    struct memory *range = must(find_pinned(host, 1));
+    *range = pinned[--pinned_count];
+    return state();
+}
+
 static CUresult copy(CUdeviceptr address, struct rows rows)
 {
+    if (setting("STAND_IN_PINNED_ONLY", 0) && !find_pinned(rows.host, rows.rows * rows.width))
+        return INVALID_VALUE;
     const struct memory *block = find_block(address, (rows.rows - 1) * rows.pitch + rows.width);
     if (state() || !block || rows.pitch < rows.width)
         return state() ? state() : INVALID_VALUE;
