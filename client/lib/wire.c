@@ -19,7 +19,7 @@ enum {
     /* A smaller payload costs less in the stream. */
     LEAST_SHARED = 32 << 10,
     /* Enough to keep both sides busy, and few enough to stay in the cache. */
-    USUAL_SLOTS = 6,
+    USUAL_SLOTS = 12,
     /* If no slot comes back in this time, the device is computing, and writes go on without it. */
     STALL_MS = 5,
 };
