@@ -19,8 +19,12 @@ AGAIN = $(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
 
 objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(wildcard $(1)))
 SCHEMA := $(BUILD)/generated/proto/stride.pb-c
-PROTO := $(call objects,proto/*.c) $(BUILD)/objects/schema.o
-DAEMON := $(call objects,daemon/*.c daemon/*/*.c)
+ADMIN_SCHEMA := $(BUILD)/generated/proto/admin.pb-c
+PROTO := $(call objects,proto/*.c) $(BUILD)/objects/stride.pb-c.o
+ADMIN := $(call objects,proto/admin/*.c) $(BUILD)/objects/admin.pb-c.o
+PROTO_LIBS := -lprotobuf-c -lssl -lcrypto -lm
+DAEMON_LIBS := -luv -linih -lsystemd -lmicrohttpd $(PROTO_LIBS)
+DAEMON := $(call objects,daemon/*.c daemon/*/*.c) $(ADMIN)
 LIBRARY := $(call objects,client/lib/*.c)
 SHARED := $(BUILD)/lib/libstride.so
 EXAMPLES := $(patsubst client/examples/%.c,$(BUILD)/bin/%,$(wildcard client/examples/*.c))
@@ -31,15 +35,16 @@ EXAMPLES := $(patsubst client/examples/%.c,$(BUILD)/bin/%,$(wildcard client/exam
 
 all: $(BUILD)/bin/strided $(BUILD)/bin/stridectl $(SHARED) $(BUILD)/lib/libstride.a $(EXAMPLES)
 
-$(SCHEMA).c $(SCHEMA).h &: proto/stride.proto
+$(SCHEMA).c $(SCHEMA).h $(ADMIN_SCHEMA).c $(ADMIN_SCHEMA).h &: proto/stride.proto proto/admin.proto
 	@[ "$$($(CC) -dumpversion | cut -d. -f1)" -ge $(OLDEST_GCC) ] || \
 		{ echo "$(CC) is too old. Name GCC $(OLDEST_GCC) or later, as in make CC=gcc-$(OLDEST_GCC)." >&2; exit 1; }
-	@pkg-config --exists libprotobuf-c libuv libxxhash OpenCL libpng || \
+	@pkg-config --exists libprotobuf-c libuv libxxhash OpenCL libpng openssl inih libsystemd \
+		libmicrohttpd json-c || \
 		{ echo "Some libraries are missing. deploy/packages.sh build installs them." >&2; exit 1; }
 	@mkdir -p $(@D)
-	protoc-c --c_out=$(BUILD)/generated $<
+	protoc-c --c_out=$(BUILD)/generated $^
 
-$(BUILD)/objects/schema.o: $(SCHEMA).c
+$(BUILD)/objects/%.pb-c.o: $(BUILD)/generated/proto/%.pb-c.c
 	@mkdir -p $(@D)
 	@$(COMPILE) -c $< -o $@
 
@@ -50,11 +55,11 @@ $(BUILD)/objects/%.o: %.c $(SCHEMA).h Makefile
 
 $(BUILD)/bin/strided: $(DAEMON) $(PROTO)
 	@mkdir -p $(@D)
-	@$(LINK) $^ -o $@ -luv -lprotobuf-c -lOpenCL -lm
+	@$(LINK) $^ -o $@ -lOpenCL $(DAEMON_LIBS)
 
 $(SHARED): $(LIBRARY) $(PROTO)
 	@mkdir -p $(@D)
-	@$(LINK) -shared -Wl,-soname,$(SONAME) -Wl,-Bsymbolic-functions $^ -o $(@D)/$(SONAME) -lprotobuf-c -lm
+	@$(LINK) -shared -Wl,-soname,$(SONAME) -Wl,-Bsymbolic-functions $^ -o $(@D)/$(SONAME) $(PROTO_LIBS)
 	@ln -sf $(SONAME) $@
 
 # One object with its inner names made local, so that they cannot clash with a program's.
@@ -64,9 +69,9 @@ $(BUILD)/lib/libstride.a: $(LIBRARY) $(PROTO)
 	@objcopy --localize-hidden $(BUILD)/objects/libstride.o
 	@$(AR) rcs $@ $(BUILD)/objects/libstride.o
 
-$(BUILD)/bin/stridectl: $(call objects,client/stridectl/*.c) $(SHARED)
+$(BUILD)/bin/stridectl: $(call objects,client/stridectl/*.c) $(ADMIN) $(PROTO) $(SHARED)
 	@mkdir -p $(@D)
-	@$(LINK) $^ -o $@
+	@$(LINK) $^ -o $@ -ljson-c $(PROTO_LIBS)
 
 $(EXAMPLES): $(BUILD)/bin/%: $(BUILD)/objects/client/examples/%.o $(SHARED)
 	@mkdir -p $(@D)

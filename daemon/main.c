@@ -1,12 +1,16 @@
-/* main.c: strided's command line. */
-#include <ctype.h>
+/* main.c: strided's command line. The supervisor starts its children with options of their own. */
+#include <err.h>
 #include <fcntl.h>
 #include <getopt.h>
 #include <signal.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
-#include "ir/host.h"
+#include "backend/trial.h"
+#include "gateway/gateway.h"
+#include "ir/account.h"
 #include "session/worker.h"
 #include "supervisor/supervisor.h"
 
@@ -16,71 +20,49 @@ static const char usage[] =
     "Usage: strided [OPTION]...\n"
     "Computes on arrays for clients of libstride.\n"
     "\n"
-    "  --listen unix:PATH    a socket to serve; may be repeated\n"
+    "  --listen ADDRESS      unix:PATH or tcp:HOST:PORT; may be repeated\n"
     "                        (default: unix:" SYSTEM_SOCKET ")\n"
-    "  --memory-limit SIZE   the most to allocate on each device, such as 512M or 8G\n"
-    "                        (default: 95% of a GPU's memory, 75% of a CPU device's)\n"
+    "  --config FILE         tenants' limits and other settings; SIGHUP reads it again\n"
+    "  --check-config        check that file (default: " SYSTEM_CONFIG "),\n"
+    "                        print what it means, and exit\n"
+    "  --memory-limit SIZE   the most that a tenant allocates on each device, such as 8G or 50%\n"
     "  --dump-kernels DIR    write the source of each generated kernel to DIR\n"
     "  --help, --version\n";
 
-struct arguments {
-    struct sockaddr_un addresses[MAX_LISTENERS];
-    int address_count;
-    bool is_worker;
-    struct worker_options worker;
-};
+enum role { SUPERVISOR, CHECKER, PRIVATE, WORKER, GATEWAY, PROBE };
 
-static int parse_size(const char *text, uint64_t *out, struct error *err)
+static int parse(int argc, char **argv, struct invocation *out, int *role, struct error *err)
 {
-    static const char units[] = "KMGT";
-    char *end;
-    double value = strtod(text, &end);
-    end += strspn(end, " ");
-    const char *unit = *end ? strchr(units, toupper((unsigned char)*end)) : NULL;
-    if (unit) {
-        value *= (double)(UINT64_C(1) << 10 * (unit - units + 1));
-        end += 1 + (end[1] == 'i');
-    }
-    end += toupper((unsigned char)*end) == 'B';
-    if (*end || !(value >= 1 && value < 0x1p63))
-        return fail(err, ERR(VALUE),
-                    "--memory-limit takes a size such as 512M or 8G, not \"%.100s\"", text);
-    *out = (uint64_t)value;
-    return 0;
-}
-
-static int add_address(struct arguments *arguments, const char *url, struct error *err)
-{
-    if (arguments->address_count == MAX_LISTENERS)
-        return fail(err, ERR(RANGE), "at most %d addresses can be served", MAX_LISTENERS);
-    return address_parse(url, &arguments->addresses[arguments->address_count++], err);
-}
-
-static int parse(int argc, char **argv, struct arguments *out, struct error *err)
-{
-    static const struct option options[] = {{"listen", required_argument, NULL, 'l'},
-                                            {"memory-limit", required_argument, NULL, 'm'},
-                                            {"dump-kernels", required_argument, NULL, 'd'},
-                                            {"worker", no_argument, NULL, 'w'},
-                                            {"private", no_argument, NULL, 'p'},
-                                            {"help", no_argument, NULL, 'h'},
-                                            {"version", no_argument, NULL, 'v'},
-                                            {0}};
+    const struct option options[] = {{"listen", required_argument, NULL, 'l'},
+                                     {"config", required_argument, NULL, 'c'},
+                                     {"memory-limit", required_argument, NULL, 'm'},
+                                     {"dump-kernels", required_argument, NULL, 'd'},
+                                     {"check-config", no_argument, role, CHECKER},
+                                     {"private", no_argument, role, PRIVATE},
+                                     {"worker", no_argument, role, WORKER},
+                                     {"gateway", no_argument, role, GATEWAY},
+                                     {"probe", no_argument, role, PROBE},
+                                     {"help", no_argument, NULL, 'h'},
+                                     {"version", no_argument, NULL, 'v'},
+                                     {}};
     int rc = 0;
     for (int option; !rc && (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
         switch (option) {
+        case 0:
+            break;
         case 'l':
-            rc = add_address(out, optarg, err);
+            rc = config_add_address(&out->listen, optarg, err);
+            break;
+        case 'c':
+            out->config = optarg;
             break;
         case 'm':
-            rc = parse_size(optarg, &out->worker.memory_limit, err);
+            rc = config_parse_amount(optarg, &out->memory_limit, err)
+                     ? error_prefix(err, "--memory-limit")
+                     : 0;
             break;
         case 'd':
-            out->worker.source_folder = optarg;
-            break;
-        case 'p':
-        case 'w':
-            out->is_worker = true;
+            out->source_folder = optarg;
             break;
         case 'h':
         case 'v':
@@ -92,7 +74,7 @@ static int parse(int argc, char **argv, struct arguments *out, struct error *err
     if (!rc && optind < argc)
         return fail(err, ERR(VALUE), "unexpected argument \"%.100s\"; see strided --help",
                     argv[optind]);
-    return rc || out->address_count ? rc : add_address(out, "unix:" SYSTEM_SOCKET, err);
+    return rc;
 }
 
 /* Each session takes a descriptor, and the usual soft limit is 1024. */
@@ -113,25 +95,73 @@ static void open_standard_streams(void)
             exit(EXIT_FAILURE);
 }
 
+static int run_private(const struct invocation *invocation)
+{
+    struct config config = config_default(false);
+    struct order setup = {.limits = config.defaults, .account.uid = geteuid()};
+    memcpy(setup.account.state, config.setup.state, FOLDER_SIZE);
+    return worker_run(&setup, -1, invocation->source_folder);
+}
+
+static int run_probe(void)
+{
+    static struct devices devices;
+    devices_find(&devices);
+    for (struct device *device = devices.list; device < devices.list + devices.count; device++) {
+        trial_run(device);
+        (void)send(WORKER_FD, &device->info, sizeof device->info, MSG_NOSIGNAL);
+    }
+    return EXIT_SUCCESS;
+}
+
+/* When the node runs out of memory, a worker should go before the supervisor does. */
+static void offer_to_die_first(void)
+{
+    FILE *file = fopen("/proc/self/oom_score_adj", "we");
+    if (file) {
+        (void)fputs("500", file);
+        (void)fclose(file);
+    }
+}
+
+static int run_child(enum role role, const struct invocation *invocation)
+{
+    struct order setup;
+    int board;
+    if (role == WORKER)
+        offer_to_die_first();
+    account_await(&setup, &board);
+    /* Changing user hides a process from its own account, and from itself in /proc, which drivers
+     * read. The gateway has the keys, so it stays hidden. */
+    prctl(PR_SET_DUMPABLE, role != GATEWAY);
+    prctl(PR_SET_NAME, role == WORKER    ? "strided-worker"
+                       : role == GATEWAY ? "strided-gateway"
+                                         : "strided-probe");
+    return role == WORKER    ? worker_run(&setup, board, invocation->source_folder)
+           : role == GATEWAY ? gateway_run()
+                             : run_probe();
+}
+
 int main(int argc, char **argv)
 {
-    static struct arguments arguments;
+    static struct invocation invocation;
     struct error err;
-    if (parse(argc, argv, &arguments, &err)) {
-        (void)fprintf(stderr, "strided: %s\n", err.message);
-        return EXIT_USAGE;
-    }
+    int role = SUPERVISOR;
+    invocation.program = argv[0];
+    if (parse(argc, argv, &invocation, &role, &err))
+        errx(EXIT_USAGE, "%s", err.message);
     (void)signal(SIGPIPE, SIG_IGN);
+    (void)signal(SIGXFSZ, SIG_IGN);
     open_standard_streams();
     allow_many_descriptors();
-    if (arguments.is_worker)
-        return worker_run(&arguments.worker);
-
-    char **worker_arguments = must(calloc((size_t)argc + 2, sizeof *worker_arguments));
-    worker_arguments[0] = argv[0];
-    worker_arguments[1] = "--worker";
-    memcpy(worker_arguments + 2, argv + 1, (size_t)(argc - 1) * sizeof *argv);
-    int status = supervisor_run(arguments.addresses, arguments.address_count, worker_arguments);
-    free(worker_arguments);
-    return status;
+    switch (role) {
+    case SUPERVISOR:
+        return supervisor_run(&invocation);
+    case CHECKER:
+        return supervisor_check_config(&invocation);
+    case PRIVATE:
+        return run_private(&invocation);
+    default:
+        return run_child(role, &invocation);
+    }
 }

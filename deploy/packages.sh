@@ -6,7 +6,8 @@ wanted=
 for purpose; do
     case $purpose in
     build) wanted="$wanted libc6-dev binutils pkg-config protobuf-c-compiler libprotobuf-c-dev
-                   libuv1-dev libxxhash-dev ocl-icd-opencl-dev libpng-dev" ;;
+                   libuv1-dev libxxhash-dev ocl-icd-opencl-dev libpng-dev libssl-dev
+                   libinih-dev libsystemd-dev libmicrohttpd-dev libjson-c-dev" ;;
     run) wanted="$wanted pocl-opencl-icd" ;;
     test) wanted="$wanted libcriterion-dev" ;;
     lint) wanted="$wanted clang-format-22 clang-tidy-22 shellcheck pyflakes3" ;;

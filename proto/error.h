@@ -16,5 +16,8 @@ struct error {
 /* Puts "prefix: " before the message, and returns the status. */
 int error_prefix(struct error *err, const char *prefix);
 
+/* An ERR(FILE) that says what errno does. */
+#define error_from_errno(err) fail((err), ERR(FILE), "%m")
+
 /* Fills err and is the status. A macro, so that analysers see that it is never 0. */
 #define fail(err, status, ...) (error_set((err), (status), __VA_ARGS__), (int)(status))

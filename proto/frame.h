@@ -12,6 +12,8 @@ enum {
     MAX_HANDLES = 1 << 24,
 };
 
+#define VERSIONS_DIFFER "the client speaks version %u of the protocol, and the daemon version %u"
+
 /* The fields of Counters. */
 // clang-format off
 #define COUNTERS(X)                                                           \

@@ -17,12 +17,12 @@ $(BUILD)/objects/tests/bench/cases.o: EXTRA += -O3
 
 $(BUILD)/tests/suite: $(SUITE) $(PROTO) $(SHARED)
 	@mkdir -p $(@D)
-	@$(LINK) -fopenmp $^ -o $@ -lcriterion -lprotobuf-c -lpng -lm
+	@$(LINK) -fopenmp $^ -o $@ -lcriterion -lpng $(PROTO_LIBS)
 
 $(BUILD)/tests/interpreter: $(filter-out %/cubins.o %/cuda.o %/nvrtc.o %/opencl.o %/opencl_tables.o,$(DAEMON)) $(PROTO) \
 		$(call objects,tests/interpreter/*.c) $(REFERENCE) $(SHARED)
 	@mkdir -p $(@D)
-	@$(LINK) $^ -o $@ -luv -lprotobuf-c -lm
+	@$(LINK) $^ -o $@ $(DAEMON_LIBS)
 
 # Without sanitizers, whose allocator would double NVRTC's time.
 $(BUILD)/tests/compile: tests/cuda/compile.c daemon/backend/nvrtc.c proto/error.c \

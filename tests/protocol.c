@@ -476,6 +476,6 @@ Test(protocol, shared_memory_must_be_sealed_and_payloads_stay_within_their_slots
     upload(1, I32, 4, 0, sizeof four);
     Stride__Transfer *wide = MESSAGE(Transfer, transfer, .handle = 1, .layout = VECTOR(1 << 19, 0));
     raw_send(raw, REQUEST(READ, .read = wide, .slot = SLOT_COUNT), NULL);
-    expect_reply(raw_receive(raw), false, ERR(RANGE), "does not fit in a slot");
+    expect_reply(raw_receive(raw), false, ERR(RANGE), "over the limit of 1048576");
     cr_expect_eq(raw_receive(raw)->released, SLOT_COUNT);
 }

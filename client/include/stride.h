@@ -50,7 +50,8 @@ typedef enum {
     STRIDE_ERROR_CONNECTION, /* the daemon cannot be reached, or has gone */
     STRIDE_ERROR_FILE,
     STRIDE_ERROR_COMPILE, /* a kernel or an operator that the compiler refused */
-    STRIDE_ERROR_CANCELLED
+    STRIDE_ERROR_CANCELLED,
+    STRIDE_ERROR_DENIED /* by the operator, or at one of the tenant's limits */
 } stride_status;
 
 /* "float32", or NULL for an unknown type. */
@@ -64,13 +65,15 @@ typedef struct stride_session stride_session;
 
 /* A member that is 0 or NULL is taken from the environment. */
 typedef struct {
-    const char *url;    /* STRIDE_URL: "unix:PATH" or "private:" */
-    const char *device; /* STRIDE_DEVICE: "cuda:N" or "opencl:N" */
-    bool unfused;       /* STRIDE_FUSE=0 */
-    bool unbatched;     /* STRIDE_BATCH=0 */
-    bool explain;       /* STRIDE_EXPLAIN=1 */
-    bool gpu_shape;     /* STRIDE_KERNEL_SHAPE=gpu */
-    bool survey;        /* opens no device, and only lists them for stride_devices */
+    const char *url;      /* STRIDE_URL: "unix:PATH", "stride://TENANT@HOST:PORT" or "private:" */
+    const char *device;   /* STRIDE_DEVICE: "cuda:N" or "opencl:N" */
+    bool unfused;         /* STRIDE_FUSE=0 */
+    bool unbatched;       /* STRIDE_BATCH=0 */
+    bool explain;         /* STRIDE_EXPLAIN=1 */
+    bool gpu_shape;       /* STRIDE_KERNEL_SHAPE=gpu */
+    bool survey;          /* opens no device, and only lists them for stride_devices */
+    const char *key_file; /* STRIDE_KEY_FILE, for a remote daemon */
+    double timeout; /* STRIDE_TIMEOUT, else 30: seconds for connecting, and for a silent link */
 } stride_options;
 
 typedef struct {
@@ -474,6 +477,28 @@ int stride_descriptor(const stride_session *session);
 stride_array stride_load(stride_session *session, const char *path);
 /* Waits for x, and writes a .npy file. On failure, a file that was there is left as it was. */
 stride_status stride_save(stride_array x, const char *path);
+/* Has those two tell of the bytes that they have moved, unless `progress` is NULL. */
+typedef void stride_progress(void *argument, uint64_t done, uint64_t total);
+void stride_watch_files(stride_session *session, stride_progress *progress, void *argument);
+
+/* ---- Kept arrays, which all the tenant's sessions share. These calls wait. ---- */
+
+/* Stores a copy of x under a name, in place of any other. On success it is on the node's disk. */
+stride_status stride_keep(stride_array x, const char *name);
+/* The array as it is now, in memory that sessions share. It cannot be written. */
+stride_array stride_attach(stride_session *session, const char *name);
+stride_status stride_forget(stride_session *session, const char *name);
+
+typedef struct {
+    const char *name, *problem; /* the second is empty unless its file is damaged */
+    stride_type type;
+    stride_list shape;
+    uint64_t bytes;
+    int64_t time; /* of keeping, in seconds since 1970 */
+} stride_kept;
+/* Gets each in the order of their names, and must not use the session. */
+typedef void stride_kept_visitor(void *argument, const stride_kept *kept);
+stride_status stride_list_kept(stride_session *session, stride_kept_visitor *visit, void *argument);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

@@ -9,6 +9,7 @@
 struct base {
     int64_t count;
     uint32_t views, next_spare;
+    bool kept;
 };
 
 TAILQ_HEAD(array_list, array);
@@ -80,6 +81,16 @@ struct failure *array_new_base(stride_session *session, const char *name, int64_
 int64_t array_base_count(const stride_session *session, uint32_t base)
 {
     return session->arrays->bases[base - 1].count;
+}
+
+void array_settle_kept(stride_session *session, uint32_t base, int64_t count)
+{
+    session->arrays->bases[base - 1] = (struct base){.count = count, .kept = true};
+}
+
+bool array_base_is_kept(const stride_session *session, uint32_t base)
+{
+    return session->arrays->bases[base - 1].kept;
 }
 
 static struct array *add_slot(stride_session *session)

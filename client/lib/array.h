@@ -39,3 +39,6 @@ void array_end_scope(stride_scope scope, const stride_array *kept, int count);
 struct failure *array_new_base(stride_session *session, const char *name, int64_t count,
                                uint32_t *base);
 int64_t array_base_count(const stride_session *session, uint32_t base);
+/* For a base from array_new_base that has turned out to be a kept array. */
+void array_settle_kept(stride_session *session, uint32_t base, int64_t count);
+bool array_base_is_kept(const stride_session *session, uint32_t base);

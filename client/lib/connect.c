@@ -11,7 +11,7 @@
 #include "lib/read.h"
 #include "lib/wire.h"
 
-enum { SEND_BUFFER = 2 << 20 };
+enum { SEND_BUFFER = 2 << 20, DEFAULT_TIMEOUT = 30, LONGEST_TIMEOUT = 1000000 };
 
 struct greeting {
     struct awaiting awaiting;
@@ -37,11 +37,28 @@ static int read_switch(const char *variable, const char *on, const char *off, bo
     return 0;
 }
 
+static int read_timeout(double given, int *milliseconds, struct error *err)
+{
+    const char *text = given ? NULL : setting(NULL, "STRIDE_TIMEOUT");
+    char *end = "";
+    double seconds = given ? given : text ? strtod(text, &end) : DEFAULT_TIMEOUT;
+    if (*end || !(seconds >= 0.5 && seconds <= LONGEST_TIMEOUT))
+        return fail(err, ERR(VALUE), "the timeout (STRIDE_TIMEOUT) must be from 0.5 to %d seconds",
+                    LONGEST_TIMEOUT);
+    *milliseconds = (int)(1000 * seconds);
+    return 0;
+}
+
 static void *on_welcome(struct awaiting *awaiting, const Stride__Reply *reply)
 {
     stride_session *session = ((struct greeting *)awaiting)->session;
     if (!reply->welcome || !reply->welcome->n_devices) {
         error_set(&awaiting->error, ERR(PROTOCOL), "the peer's first reply is no welcome");
+        return NULL;
+    }
+    if (reply->welcome->version != PROTOCOL_VERSION) {
+        error_set(&awaiting->error, ERR(PROTOCOL), VERSIONS_DIFFER, PROTOCOL_VERSION,
+                  reply->welcome->version);
         return NULL;
     }
     session->token = reply->welcome->session;
@@ -63,22 +80,30 @@ static void *on_welcome(struct awaiting *awaiting, const Stride__Reply *reply)
     return NULL;
 }
 
-static int greet(stride_session *session, Stride__Hello *hello, struct error *err)
+static int greet(stride_session *session, const struct route *route, Stride__Hello *hello,
+                 struct error *err)
 {
     Stride__Request request = STRIDE__REQUEST__INIT;
+    if (route_dial(route, &session->fd, &session->tls, err))
+        return err->status;
     hello->version = PROTOCOL_VERSION;
     request.kind_case = STRIDE__REQUEST__KIND_HELLO;
     request.hello = hello;
 
     struct greeting greeting = {{.replies = 1, .on_reply = on_welcome}, session};
-    /* The kernel may grant less, which only costs wake-ups. */
-    (void)setsockopt(session->fd, SOL_SOCKET, SO_SNDBUF, &(int){SEND_BUFFER}, sizeof(int));
+    /* The kernel may grant less, which only costs wake-ups. It sizes TCP's buffer by itself. */
+    if (!session->tls)
+        (void)setsockopt(session->fd, SOL_SOCKET, SO_SNDBUF, &(int){SEND_BUFFER}, sizeof(int));
+    session->patience_ms = route->daemon ? 0 : route->timeout_ms;
+    hello->alive_ms = session->tls ? (uint32_t)route->timeout_ms / 4 : 0;
     wire_expect(session, &greeting.awaiting);
     wire_put(session, &request, NULL);
-    if (!hello->survey && !hello->cancel)
+    if (!session->tls && !hello->survey && !hello->cancel)
         wire_offer_slots(session);
     wire_send(session);
     wire_await(session, &greeting.awaiting, true);
+    /* On the node, the supervisor notices a worker that has stopped. */
+    session->patience_ms = session->tls ? session->patience_ms : 0;
     *err = greeting.awaiting.error;
     return err->status;
 }
@@ -89,8 +114,9 @@ static int open_session(stride_session *session, stride_options options, struct 
         read_switch("STRIDE_BATCH", "0", "1", &options.unbatched, err) ||
         read_switch("STRIDE_EXPLAIN", "1", "0", &options.explain, err) ||
         read_switch("STRIDE_KERNEL_SHAPE", "gpu", "cpu", &options.gpu_shape, err) ||
-        route_open(&session->route, setting(options.url, "STRIDE_URL"), err) ||
-        route_dial(&session->route, &session->fd, err))
+        read_timeout(options.timeout, &session->route.timeout_ms, err) ||
+        route_open(&session->route, setting(options.url, "STRIDE_URL"),
+                   setting(options.key_file, "STRIDE_KEY_FILE"), err))
         return err->status;
     Stride__Hello hello = STRIDE__HELLO__INIT;
     const char *device = setting(options.device, "STRIDE_DEVICE");
@@ -100,7 +126,7 @@ static int open_session(stride_session *session, stride_options options, struct 
     hello.explain = session->explain = options.explain;
     hello.gpu_shape = options.gpu_shape;
     hello.survey = options.survey;
-    return greet(session, &hello, err);
+    return greet(session, &session->route, &hello, err);
 }
 
 static stride_session *new_session(void)
@@ -136,8 +162,8 @@ void connect_to_cancel(const stride_session *session)
     cancel.session = session->token;
     cancel.count = session->cancels;
     hello.cancel = &cancel;
-    if (!session_death(side) && !route_dial(&session->route, &side->fd, &ignored))
-        greet(side, &hello, &ignored);
+    if (!session_death(side))
+        greet(side, &session->route, &hello, &ignored);
     stride_close(side);
 }
 
@@ -166,6 +192,7 @@ void stride_close(stride_session *session)
         shutdown(session->fd, SHUT_RDWR);
     if (session->fd >= 0)
         close(session->fd);
+    tls_free(session->tls);
     route_close(&session->route, is_ours);
 
     read_free_tickets(session);

@@ -15,7 +15,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "proto/address.h"
+#include "lib/remote.h"
 #include "proto/descriptor.h"
 #include "proto/util.h"
 
@@ -89,7 +89,7 @@ static int start_private(struct route *route, struct error *err)
                 path, strerror(code));
 }
 
-int route_open(struct route *route, const char *url, struct error *err)
+int route_open(struct route *route, const char *url, const char *key_file, struct error *err)
 {
     /* A job that was given its own devices must not use the node's. */
     if (!url && !getenv("SLURM_JOB_ID") && !getenv("CUDA_VISIBLE_DEVICES") &&
@@ -97,10 +97,15 @@ int route_open(struct route *route, const char *url, struct error *err)
         url = "unix:" SYSTEM_SOCKET;
     if (!url || !strcmp(url, "private:"))
         return start_private(route, err);
-    if (strncmp(url, "unix:", strlen("unix:")) != 0)
-        return fail(err, ERR(VALUE),
-                    "the address \"%.200s\" is neither unix:PATH nor private:", url);
-    return address_parse(url, &route->address, err);
+    (void)snprintf(route->url, sizeof route->url, "%s", url);
+    if (!strncmp(url, "unix:", strlen("unix:")))
+        return address_parse(url, &route->address, err);
+    if (address_parse_remote(url, route->credential.tenant, &route->endpoint, err))
+        return err->status;
+    return key_file ? credential_load(key_file, &route->credential, err)
+                    : fail(err, ERR(VALUE),
+                           "%s needs a key: set STRIDE_KEY_FILE to a file from `stridectl key add`",
+                           route->url);
 }
 
 static int dial_private(const struct route *route, int *fd, struct error *err)
@@ -115,20 +120,32 @@ static int dial_private(const struct route *route, int *fd, struct error *err)
     return 0;
 }
 
-int route_dial(const struct route *route, int *fd, struct error *err)
+static int dial_local(const struct route *route, int *fd, struct error *err)
 {
+    /* Connecting waits while the daemon's backlog is full. */
+    const struct timeval patience = {route->timeout_ms / 1000, route->timeout_ms % 1000 * 1000L};
+    *fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    if (*fd < 0 || setsockopt(*fd, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience) ||
+        TEMP_FAILURE_RETRY(
+            connect(*fd, (const struct sockaddr *)&route->address, sizeof route->address)))
+        return fail(err, ERR(CONNECTION), "%s", strerror(errno == EAGAIN ? ETIMEDOUT : errno));
+    return 0;
+}
+
+int route_dial(const struct route *route, int *fd, struct tls **tls, struct error *err)
+{
+    char prefix[sizeof route->url + 40];
     if (route->daemon)
         return dial_private(route, fd, err);
-    *fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    if (*fd < 0 || TEMP_FAILURE_RETRY(connect(*fd, (const struct sockaddr *)&route->address,
-                                              sizeof route->address)))
-        return fail(err, ERR(CONNECTION), "cannot reach a daemon at unix:%s: %s",
-                    route->address.sun_path, strerror(errno));
-    return 0;
+    if (!(*route->endpoint.host ? remote_dial(route, fd, tls, err) : dial_local(route, fd, err)))
+        return 0;
+    (void)snprintf(prefix, sizeof prefix, "cannot reach a daemon at %s", route->url);
+    return error_prefix(err, prefix);
 }
 
 void route_close(struct route *route, bool is_ours)
 {
+    explicit_bzero(&route->credential, sizeof route->credential);
     if (!route->daemon)
         return;
     if (is_ours) {

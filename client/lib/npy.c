@@ -1,24 +1,19 @@
 /* lib/npy.c: streams arrays from and to .npy files. */
 #include <errno.h>
 #include <inttypes.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "lib/npy_header.h"
 #include "lib/pieces.h"
 #include "lib/transfer.h"
 #include "proto/derive.h"
+#include "proto/npy_header.h"
+#include "proto/replacement.h"
 #include "proto/util.h"
 
 enum { SAVED_AT_ONCE = 16 << 20 };
-
-static int system_error(struct error *err)
-{
-    return fail(err, ERR(FILE), "%s", strerror(errno));
-}
 
 static struct failure *raise_about(stride_session *session, const char *name, const char *path,
                                    struct error *err)
@@ -26,6 +21,20 @@ static struct failure *raise_about(stride_session *session, const char *name, co
     char prefix[220];
     (void)snprintf(prefix, sizeof prefix, "%s %.200s", name, path);
     return session_raise(session, prefix, err);
+}
+
+void stride_watch_files(stride_session *session, stride_progress *progress, void *argument)
+{
+    if (!session_death(session_of(session))) {
+        session->progress = progress;
+        session->progress_argument = argument;
+    }
+}
+
+static void show_progress(const stride_session *session, int64_t done, int64_t total)
+{
+    if (session->progress)
+        session->progress(session->progress_argument, (uint64_t)done, (uint64_t)total);
 }
 
 static void swap_bytes(char *data, size_t size, enum type type)
@@ -66,7 +75,7 @@ static int send_data(stride_session *session, uint32_t base, FILE *file,
         size_t wanted = (size_t)min_i64(total - done, PIECE_BYTES),
                size = fread(buffer, 1, wanted, file);
         int rc = size == wanted ? 0
-                 : ferror(file) ? system_error(err)
+                 : ferror(file) ? error_from_errno(err)
                                 : cut_short(view, done + (int64_t)size, err);
         if (header->big_endian && !rc)
             swap_bytes(buffer, size, view->type);
@@ -75,6 +84,7 @@ static int send_data(stride_session *session, uint32_t base, FILE *file,
         if (rc)
             return rc;
         done += (int64_t)size;
+        show_progress(session, done, total);
     } while (done < total && !session_death(session));
     return 0;
 }
@@ -106,7 +116,7 @@ stride_array stride_load(stride_session *session, const char *path)
         return array_refuse(session, "load", &(struct error){ERR(VALUE), "the path is NULL"});
     FILE *file = fopen(path, "rbe");
     if (!file) {
-        system_error(&err);
+        (void)error_from_errno(&err);
         return array_failed(session, raise_about(session, "load", path, &err), 0);
     }
     char *buffer = session_needs(session, malloc(PIECE_BYTES));
@@ -115,53 +125,6 @@ stride_array stride_load(stride_session *session, const char *path)
     free(buffer);
     (void)fclose(file);
     return result;
-}
-
-/* A file that takes the place of another only when it is whole. */
-struct replacement {
-    char path[PATH_MAX], temporary[PATH_MAX + 64];
-    FILE *file;
-};
-
-static int begin_replacement(struct replacement *out, const char *path, struct error *err)
-{
-    static _Atomic unsigned serial;
-    struct stat old;
-    bool exists = !stat(path, &old);
-    if (exists && !S_ISREG(old.st_mode))
-        return fail(err, ERR(FILE), "it is not a regular file");
-    /* Through a symbolic link, the file behind it is replaced. */
-    if (exists && (access(path, W_OK) || !realpath(path, out->path)))
-        return system_error(err);
-    if (!exists && snprintf(out->path, sizeof out->path, "%s", path) >= (int)sizeof out->path)
-        return fail(err, ERR(FILE), "%s", strerror(ENAMETOOLONG));
-
-    const char *slash = strrchr(out->path, '/');
-    do {
-        (void)snprintf(out->temporary, sizeof out->temporary, "%.*s.stride-%d-%u",
-                       slash ? (int)(slash + 1 - out->path) : 0, out->path, getpid(), serial++);
-        out->file = fopen(out->temporary, "wbxe");
-    } while (!out->file && errno == EEXIST);
-    if (!out->file)
-        return system_error(err);
-    if (exists)
-        (void)fchmod(fileno(out->file), old.st_mode & ACCESSPERMS);
-    return 0;
-}
-
-/* Unless it is complete, the new file is discarded. */
-static int end_replacement(struct replacement *replacement, bool complete, struct error *err)
-{
-    FILE *file = replacement->file;
-    int rc =
-        complete && (ferror(file) || fflush(file) || fsync(fileno(file))) ? system_error(err) : 0;
-    if (fclose(file) && complete && !rc)
-        rc = system_error(err);
-    if (complete && !rc && rename(replacement->temporary, replacement->path))
-        rc = system_error(err);
-    if (rc || !complete)
-        unlink(replacement->temporary);
-    return rc;
 }
 
 /* A write past the process's limit would raise SIGXFSZ. */
@@ -193,6 +156,7 @@ static stride_status write_data(stride_session *session, const struct array *arr
         if (!status)
             (void)fwrite(buffer, 1, (size_t)view_bytes(&piece), file);
         done += view_count(&piece);
+        show_progress(session, done * type_info[piece.type].size, view_bytes(&array->view));
     } while (!status && !ferror(file) && done < count);
     free(buffer);
     return status;
@@ -207,15 +171,15 @@ stride_status stride_save(stride_array x, const char *path)
     struct failure *failure = array_find(session, x, "save", &array);
     if (!failure && !path)
         failure = session_raise(session, "save", &(struct error){ERR(VALUE), "the path is NULL"});
-    if (!failure &&
-        (check_limit(&array->view, &err) || begin_replacement(&replacement, path, &err)))
+    if (!failure && (check_limit(&array->view, &err) ||
+                     replacement_begin(&replacement, path, DEFFILEMODE, &err)))
         failure = raise_about(session, "save", path, &err);
     if (failure)
         return session_report(session, failure);
 
     npy_header_write(replacement.file, &array->view);
     stride_status status = write_data(session, array, replacement.file);
-    if (end_replacement(&replacement, !status, &err))
+    if (replacement_end(&replacement, !status, &err))
         return session_report(session, raise_about(session, "save", path, &err));
     return status;
 }

@@ -101,8 +101,9 @@ static void release(stride_ticket *ticket)
 static stride_status finish(stride_ticket *ticket)
 {
     wire_await(ticket->session, &ticket->awaiting, true);
-    stride_status status = ticket->refusal ? session_report(ticket->session, ticket->refusal)
-                                           : wire_outcome(ticket->session, &ticket->awaiting);
+    stride_status status = session_report(
+        ticket->session,
+        ticket->refusal ? ticket->refusal : wire_failure(ticket->session, &ticket->awaiting));
     release(ticket);
     return status;
 }

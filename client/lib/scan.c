@@ -90,8 +90,8 @@ static stride_array cut(const struct scan *scan, stride_array x, stride_slice sl
     return stride_index(x, slices, scan->axis + 1);
 }
 
-static struct failure *send(const struct scan *scan, int64_t bits, const stride_array *results,
-                            const stride_array *inputs)
+static struct failure *send_scan(const struct scan *scan, int64_t bits, const stride_array *results,
+                                 const stride_array *inputs)
 {
     stride_operand operands[3 * MAX_SCANNED + 1];
     int count = 0;
@@ -127,7 +127,7 @@ static struct failure *send_initial(const struct scan *scan, const stride_array 
         first[i] = cut(scan, results[i], (stride_slice){STRIDE_SLICE, 0, 1, 1});
         anything[i] = stride_broadcast_to(zero, shape);
     }
-    return send(scan, (scan->bits & ~SCAN_IS(FINAL)) | SCAN_IS(EXCLUSIVE), first, anything);
+    return send_scan(scan, (scan->bits & ~SCAN_IS(FINAL)) | SCAN_IS(EXCLUSIVE), first, anything);
 }
 
 static struct failure *compute(struct scan *scan, int64_t axis, stride_array *results)
@@ -151,7 +151,7 @@ static struct failure *compute(struct scan *scan, int64_t axis, stride_array *re
     if (only_initial || scan->options.include_initial)
         failure = send_initial(scan, results);
     if (!failure && !only_initial)
-        failure = send(scan, scan->bits, targets, inputs);
+        failure = send_scan(scan, scan->bits, targets, inputs);
     for (int i = 0; !failure && scan->reduces && !scan->keepdims && i < scan->count; i++)
         results[i] = cut(scan, results[i], (stride_slice){STRIDE_INTEGER});
     return failure;

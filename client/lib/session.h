@@ -19,8 +19,10 @@ enum { MAX_UNREAD = 64 };
 
 struct stride_session {
     int fd;
+    struct tls *tls; /* or NULL */
     struct route route;
-    uint64_t token; /* from the welcome */
+    int patience_ms; /* with a silent daemon; 0 for no limit */
+    uint64_t token;  /* from the welcome */
     unsigned cancels;
     unsigned forks; /* that the process had behind it when it connected */
     bool explain;
@@ -31,6 +33,8 @@ struct stride_session {
     int unread_count;
     stride_device *devices;
     int device_count;
+    stride_progress *progress;
+    void *progress_argument;
 
     LIST_HEAD(, stride_ticket) tickets;
     struct arrays *arrays;

@@ -47,7 +47,7 @@ static stride_status synchronise(stride_session *session, bool cancel, stride_co
     wire_await(session, &syncing.awaiting, true);
 
     /* The two sides cannot order each other's failures, so ours wait for the next sync. */
-    stride_status status = wire_outcome(session, &syncing.awaiting);
+    stride_status status = session_report(session, wire_failure(session, &syncing.awaiting));
     if (!status)
         status = session_report_unread(session);
     if (!status)

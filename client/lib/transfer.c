@@ -10,6 +10,7 @@
 #include "lib/values.h"
 #include "lib/wire.h"
 #include "proto/layout.h"
+#include "proto/names.h"
 #include "proto/overlap.h"
 #include "proto/util.h"
 
@@ -123,6 +124,9 @@ stride_status stride_write(stride_array x, const void *data, size_t size)
     struct failure *failure = array_find(session, x, "write", &array);
     if (!failure && check_write(&array->view, data, size, &err))
         failure = session_raise(session, "write", &err);
+    /* The daemon would take a write of all of it for a new array. */
+    if (!failure && array_base_is_kept(session, array->base))
+        failure = session_raise(session, "write", &(struct error){ERR(VALUE), KEPT_IS_READ_ONLY});
     if (failure)
         return array_fail_write(session, array, failure);
     send_view(session, array->base, &array->view, data);

@@ -1,14 +1,13 @@
 /* lib/wire.c: frames to and from the daemon. */
 #include "lib/wire.h"
 
-#include <errno.h>
-#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "lib/deadline.h"
 #include "proto/descriptor.h"
 #include "proto/slots.h"
 #include "proto/util.h"
@@ -33,6 +32,7 @@ struct wire {
     char *slots;    /* or NULL */
     uint64_t taken; /* a bit for each slot */
     bool stalled;
+    int64_t moved; /* when bytes last did, if the session has a limit to its patience */
 };
 
 struct wire *wire_new(void)
@@ -92,6 +92,8 @@ static int take_reply(struct wire *wire, const Stride__Reply *reply, struct erro
     struct awaiting *awaiting = STAILQ_FIRST(&wire->awaited);
     if (reply->fatal && reply->error)
         return copy_error(reply->error, err);
+    if (reply->alive)
+        return 0;
     if (*reply->note && !reply->payload) {
         (void)fprintf(stderr, "stride: %s\n", reply->note);
         return 0;
@@ -136,6 +138,28 @@ static int take_input(struct wire *wire, struct error *err)
     return 0;
 }
 
+static void note_movement(const stride_session *session)
+{
+    if (session->patience_ms)
+        session->wire->moved = deadline_after(0);
+}
+
+/* Returns the events that have come. Kills the session if the daemon has been silent for too long.
+ */
+static int await_events(stride_session *session, int events, bool block)
+{
+    int64_t deadline =
+        session->patience_ms ? session->wire->moved + session->patience_ms : NO_DEADLINE;
+    int came = block ? deadline_poll(session->fd, events, deadline) : 0;
+    struct error err;
+    if (!came && deadline_after(0) >= deadline) {
+        error_set(&err, ERR(CONNECTION), "the daemon at %s has been silent for %g s",
+                  session->route.url, 1e-3 * session->patience_ms);
+        session_kill(session, &err);
+    }
+    return came;
+}
+
 /* False if nothing had arrived, or the session is dead. */
 static bool receive(stride_session *session, bool block)
 {
@@ -146,14 +170,14 @@ static bool receive(stride_session *session, bool block)
         direct ? wire->payload : session_needs(session, bytes_reserve(&wire->in, RECEIVE_SIZE));
     if (session_death(session))
         return false;
-    ssize_t size = recv(session->fd, room, direct ? wire->payload_size : RECEIVE_SIZE,
-                        block ? 0 : MSG_DONTWAIT);
-    /* An event loop makes what it polls non-blocking. */
-    if (size < 0 && errno == EAGAIN && block)
-        return poll(&(struct pollfd){session->fd, POLLIN, 0}, 1, -1) > 0;
+    size_t wanted = direct ? wire->payload_size : RECEIVE_SIZE;
+    ssize_t size = session->tls ? tls_receive(session->tls, room, wanted)
+                                : recv(session->fd, room, wanted,
+                                       block && !session->patience_ms ? 0 : MSG_DONTWAIT);
     if (size < 0 && (errno == EINTR || errno == EAGAIN))
-        return errno == EINTR;
+        return errno == EINTR || await_events(session, POLLIN, block);
 
+    note_movement(session);
     int rc = 0;
     if (size <= 0) {
         rc = fail(&err, ERR(CONNECTION),
@@ -173,29 +197,45 @@ static bool receive(stride_session *session, bool block)
 /* The daemon stops reading while its replies are stuck, so they are drained here. */
 static void await_room(stride_session *session)
 {
-    struct pollfd socket = {session->fd, POLLIN | POLLOUT, 0};
-    if (poll(&socket, 1, -1) > 0 && socket.revents & ~POLLOUT)
+    if (await_events(session, POLLIN | POLLOUT, true) & ~POLLOUT)
         receive(session, false);
+}
+
+/* As sendmsg, of what is queued and then the payload. */
+static ssize_t send_some(stride_session *session, const char *payload, size_t size)
+{
+    const struct bytes *out = &session->wire->out;
+    struct iovec parts[] = {{out->data + out->start, bytes_size(out)}, {(void *)payload, size}};
+    const struct iovec *first = parts + !bytes_size(out);
+    if (!session->tls)
+        return sendmsg(session->fd,
+                       &(struct msghdr){.msg_iov = parts, .msg_iovlen = COUNT_OF(parts)},
+                       MSG_DONTWAIT | MSG_NOSIGNAL);
+    if (first->iov_len)
+        return tls_send(session->tls, first->iov_base, first->iov_len);
+    return tls_flush(session->tls) < 0 ? -1 : 0;
 }
 
 static void send_with(stride_session *session, const char *payload, size_t size)
 {
     struct bytes *out = &session->wire->out;
-    while (!session_death(session) && (bytes_size(out) || size)) {
-        struct iovec parts[] = {{out->data + out->start, bytes_size(out)}, {(void *)payload, size}};
-        struct msghdr message = {.msg_iov = parts, .msg_iovlen = COUNT_OF(parts)};
-        ssize_t sent = sendmsg(session->fd, &message, MSG_DONTWAIT | MSG_NOSIGNAL);
+    note_movement(session);
+    while (!session_death(session) &&
+           (bytes_size(out) || size || (session->tls && tls_has_output(session->tls)))) {
+        ssize_t sent = send_some(session, payload, size);
         if (sent >= 0) {
             size_t rest = (size_t)sent - bytes_take(out, NULL, (size_t)sent);
             payload = rest ? payload + rest : payload;
             size -= rest;
+            note_movement(session);
         } else if (errno == EAGAIN || errno == EINTR) {
             await_room(session);
         } else {
             struct error err;
-            error_set(&err, ERR(CONNECTION), "sending to the daemon failed: %s", strerror(errno));
-            /* The daemon may have said why it left. */
-            while (receive(session, false))
+            bool gone = errno == EPIPE;
+            error_set(&err, ERR(CONNECTION), "sending to the daemon failed: %m");
+            /* The daemon may say why it left. */
+            while (receive(session, gone))
                 continue;
             session_kill(session, &err);
         }
@@ -254,7 +294,7 @@ uint32_t wire_take_slot(stride_session *session, size_t size, enum slot_use use,
         return 0;
     while (must_wait(wire, use) && !session_death(session)) {
         bool timed = use == FOR_WRITE && !wire->stalled;
-        if (timed && !poll(&(struct pollfd){session->fd, POLLIN, 0}, 1, STALL_MS))
+        if (timed && !deadline_poll(session->fd, POLLIN, deadline_after(STALL_MS)))
             wire->stalled = true;
         else
             receive(session, !timed);
@@ -280,11 +320,9 @@ bool wire_await(stride_session *session, const struct awaiting *awaiting, bool b
     return !awaiting->replies || session_death(session);
 }
 
-stride_status wire_outcome(stride_session *session, struct awaiting *awaiting)
+struct failure *wire_failure(stride_session *session, struct awaiting *awaiting)
 {
     if (awaiting->replies)
-        return session_show(session, &session->death);
-    return awaiting->error.status
-               ? session_report(session, session_raise(session, NULL, &awaiting->error))
-               : STRIDE_OK;
+        return &session->death;
+    return awaiting->error.status ? session_raise(session, NULL, &awaiting->error) : NULL;
 }

@@ -33,5 +33,5 @@ void wire_put(stride_session *session, const Stride__Request *request, const voi
 void wire_send(stride_session *session);
 /* Takes in what has arrived, or waits for it all. True if there is no more to wait for. */
 bool wire_await(stride_session *session, const struct awaiting *awaiting, bool block);
-/* For a wait that is over: reports what went wrong, if anything did. */
-stride_status wire_outcome(stride_session *session, struct awaiting *awaiting);
+/* For a wait that is over: what went wrong, or NULL. */
+struct failure *wire_failure(stride_session *session, struct awaiting *awaiting);

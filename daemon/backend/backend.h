@@ -34,7 +34,8 @@ struct backend {
     int (*open)(int ordinal, struct driver **out, struct error *err);
     void (*close)(struct driver *driver);
 
-    /* Fails with ERR(MEMORY) if the device is full. The bytes are stale. */
+    /* Fails with ERR(MEMORY) if the device is full. The bytes may be stale, but never another
+     * process's. */
     int (*allocate)(struct driver *driver, struct memory *memory, struct error *err);
     /* No work that uses it may be pending. */
     void (*release)(struct driver *driver, const struct memory *memory);

@@ -142,10 +142,13 @@ static int cuda_open(int ordinal, struct driver **out, struct error *err)
 
 static int cuda_allocate(struct driver *driver, struct memory *memory, struct error *err)
 {
-    (void)driver;
     CUdeviceptr address = 0;
     int rc = CALL(err, cuMemAlloc_v2, &address, memory->size);
     memory->address = address;
+    if (!rc && CALL(err, cuMemsetD8Async, address, 0, memory->size, driver->stream)) {
+        api.cuMemFree_v2(address);
+        return err->status;
+    }
     return rc;
 }
 

@@ -77,6 +77,7 @@ enum { CUDA_CONSTANTS(CUDA_CONSTANT) };
     X(cuEventDestroy_v2, CUevent)                                                             \
     X(cuMemAlloc_v2, CUdeviceptr *, size_t)                                                   \
     X(cuMemFree_v2, CUdeviceptr)                                                              \
+    X(cuMemsetD8Async, CUdeviceptr, unsigned char, size_t, CUstream)                          \
     X(cuMemHostRegister_v2, void *, size_t, unsigned)                                         \
     X(cuMemHostUnregister, void *)                                                            \
     X(cuMemcpyHtoDAsync_v2, CUdeviceptr, const void *, size_t, CUstream)                      \

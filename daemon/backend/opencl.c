@@ -157,6 +157,11 @@ static int opencl_allocate(struct driver *driver, struct memory *memory, struct 
     if (!start)
         return fail(err, ERR(MEMORY), "the device has no room for %zu bytes", memory->size);
     memory->address = (uintptr_t)start;
+    if (!driver->is_cpu &&
+        CALL(err, clEnqueueSVMMemFill, driver->queue, start, "", 1, memory->size, 0, NULL, NULL)) {
+        clSVMFree(driver->context, start);
+        return err->status;
+    }
     /* Huge pages take far fewer faults and TLB entries. The kernel is free to refuse. */
     size_t skipped = -memory->address % HUGE_PAGE;
     if (driver->is_cpu && memory->size >= skipped + HUGE_PAGE)

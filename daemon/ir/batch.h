@@ -5,6 +5,7 @@
 #include <sys/queue.h>
 
 #include "ir/buffer.h"
+#include "proto/names.h"
 #include "proto/operations.h"
 
 typedef int64_t i64;
@@ -137,7 +138,38 @@ struct freed {
     bool unused; /* by this batch, so its memory is free from the start */
 };
 
-enum answer { ANSWER_NONE, ANSWER_WELCOME, ANSWER_DATA, ANSWER_COUNTERS };
+enum answer {
+    ANSWER_NONE,
+    ANSWER_WELCOME,
+    ANSWER_DATA,
+    ANSWER_COUNTERS,
+    ANSWER_KEEPING, /* none yet: a request about kept arrays goes on */
+    ANSWER_KEPT,    /* the payload is that many entries */
+};
+
+#define NANOSECONDS INT64_C(1000000000)
+
+/* Tells a kept array from others that have had its name. */
+struct edition {
+    char name[MAX_KEPT_NAME + 1];
+    uint64_t inode;
+    int64_t time; /* in nanoseconds since 1970 */
+};
+
+struct kept_entry {
+    struct edition edition;
+    struct view view;
+    uint64_t bytes;
+    char problem[300];
+};
+
+/* What to do with the device's kept arrays after a batch: see memory/shelf.h. */
+struct shelving {
+    enum shelf_action { SHELF_PUT, SHELF_TAKE, SHELF_DROP } action;
+    struct edition edition;
+    struct buffer *buffer; /* that gives or takes the memory */
+    bool found;            /* set by the queue */
+};
 
 /* A line for a client that asked for explanations. One that is empty is not sent. */
 enum { NOTE_SIZE = 600 };
@@ -157,6 +189,7 @@ struct batch {
     struct step *steps, *last_step;
     struct freed *freed;
     struct buffer *statuses; /* of all its checks; cleared by the first step, fetched by the last */
+    struct shelving *shelving; /* or NULL */
     void *owner;
     enum answer answer;
     unsigned cancels; /* that its stream had asked for before it */

@@ -3,6 +3,9 @@
 
 #include <stdint.h>
 
+/* Each back end has as many places. A device's *number* is its place among them all. */
+enum { BACKEND_DEVICES = 32, MAX_DEVICES = 2 * BACKEND_DEVICES };
+
 struct device_info {
     char id[32], name[128];
     char problem[500]; /* why it cannot be used, and what to install; or empty */
@@ -10,5 +13,4 @@ struct device_info {
     bool makes_progress; /* a group that has started goes on while others wait for it */
     int units;           /* cores or multiprocessors */
     uint64_t memory, largest_block, cache_size;
-    uint64_t memory_limit; /* the most that the daemon allocates */
 };

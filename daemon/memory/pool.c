@@ -63,16 +63,17 @@ static void flush(struct pool *pool)
 static int allocate(struct pool *pool, uint64_t wanted, struct memory *memory, struct error *err)
 {
     const struct device_info *info = &pool->device->info;
-    if (pool->used + memory->size > info->memory_limit)
+    uint64_t limit = pool->device->memory_limit;
+    if (pool->used + memory->size > limit)
         return fail(err, ERR(MEMORY),
                     "no room for %" PRIu64 " bytes on %s, where arrays hold %" PRIu64
                     " of the limit of %" PRIu64,
-                    wanted, info->id, pool->used, info->memory_limit);
+                    wanted, info->id, pool->used, limit);
     if (memory->size > info->largest_block)
         return fail(err, ERR(MEMORY),
                     "%" PRIu64 " bytes are over the limit of %" PRIu64 " for one array on %s",
                     wanted, info->largest_block, info->id);
-    if (pool->used + pool->idle + memory->size > info->memory_limit ||
+    if (pool->used + pool->idle + memory->size > limit ||
         (pool->idle > pool->peak && pool->idle > IDLE_ALLOWANCE))
         flush(pool);
 
@@ -93,7 +94,10 @@ static int allocate(struct pool *pool, uint64_t wanted, struct memory *memory, s
 int pool_acquire(struct pool *pool, uint64_t size, struct block **out, struct error *err)
 {
     struct memory memory = {.size = (size_t)block_size(size)};
-    struct block *block = take_idle(pool, (int64_t)memory.size);
+    /* The limit may have been lowered. */
+    struct block *block = pool->used + memory.size <= pool->device->memory_limit
+                              ? take_idle(pool, (int64_t)memory.size)
+                              : NULL;
     if (!block) {
         int rc = allocate(pool, size, &memory, err);
         if (rc)

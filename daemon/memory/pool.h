@@ -11,6 +11,7 @@ enum { POOL_CLASSES = 64 * 8 };
 struct block {
     struct block *next;
     struct memory memory;
+    int sharers;                   /* its holders besides one: see shelf.h */
     uint64_t last_use, last_write; /* see queue/bundles.h */
 };
 
@@ -28,5 +29,12 @@ struct pool {
 int pool_acquire(struct pool *pool, uint64_t size, struct block **out, struct error *err);
 /* Accepts NULL. */
 void pool_release(struct pool *pool, struct block *block);
+/* Gives up one holder's share. True if it was the last, which must release the block. */
+static inline bool pool_unshare(struct block *block)
+{
+    bool last = !block->sharers;
+    block->sharers -= !last;
+    return last;
+}
 /* Waits for the device, and gives the idle blocks back to the driver. */
 void pool_trim(struct pool *pool);

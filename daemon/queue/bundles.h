@@ -6,12 +6,13 @@
  * Steps depend on each other only through blocks, so it makes no difference whose they are. */
 #pragma once
 
-#include "memory/pool.h"
+#include "memory/shelf.h"
 #include "memory/staging.h"
 
 /* All zeros but for the pool is empty. */
 struct bundles {
     struct pool *pool;
+    struct shelf shelf;
     struct staging staging;
     struct arena arena;
     struct bundle *list;

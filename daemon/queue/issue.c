@@ -5,7 +5,8 @@
 
 static void release(struct bundles *bundles, struct buffer *buffer)
 {
-    bundles_release(bundles, buffer->block);
+    if (buffer->block && pool_unshare(buffer->block))
+        bundles_release(bundles, buffer->block);
     buffer->block = NULL;
 }
 
@@ -25,14 +26,18 @@ void issue_end(struct bundles *bundles, const struct batch *batch)
     }
 }
 
-/* The blocks that waiting steps hold back may make room. */
+/* The blocks that waiting steps hold back may make room, and so may kept arrays. */
 static int acquire(struct bundles *bundles, uint64_t size, struct block **out, struct error *err)
 {
-    int rc = pool_acquire(bundles->pool, size, out, err);
-    if (!rc || !bundles->released)
+    struct pool *pool = bundles->pool;
+    int rc = pool_acquire(pool, size, out, err);
+    if (!rc || size > pool->device->memory_limit)
         return rc;
     bundles_send(bundles);
-    return pool_acquire(bundles->pool, size, out, err);
+    do
+        rc = pool_acquire(pool, size, out, err);
+    while (rc == ERR(MEMORY) && shelf_evict(&bundles->shelf, pool));
+    return rc;
 }
 
 /* A buffer that is read before it has memory is marked, so its stale bytes reach nobody. The step

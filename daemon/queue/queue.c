@@ -127,6 +127,7 @@ static void retire(struct queue *queue, struct batch *batch)
 {
     struct stream *stream = batch->stream;
     struct counters *counters = &batch->counters, *totals = &stream->totals;
+    uint64_t launches = totals->launches;
     for (struct step *step = batch->steps; step; step = step->next) {
         programs_drop(queue->programs, step->launch.program);
         totals->jobs += step->kind == STEP_LAUNCH && !step->failure;
@@ -138,7 +139,10 @@ static void retire(struct queue *queue, struct batch *batch)
         batch->device_lost = true;
     } else if (!stream->abandoned) {
         marks_spread(&stream->marks, batch);
+        if (batch->shelving)
+            shelf_apply(&queue->turns.bundles.shelf, &queue->pool, batch->shelving);
     }
+    queue->options.gauges->launches += totals->launches - launches;
     issue_end(&queue->turns.bundles, batch);
 
     counters->jobs = totals->jobs;
@@ -252,8 +256,14 @@ static void linger(const struct queue *queue)
         sched_yield();
 }
 
-static void hand_back(struct queue *queue)
+static void hand_back(struct queue *queue, bool will_work)
 {
+    struct gauges *gauges = queue->options.gauges;
+    gauges->used = queue->pool.used;
+    gauges->idle = queue->pool.idle;
+    /* Starting a turn can wait for the device too. */
+    gauges->turn =
+        queue->fences_set > queue->fences_passed || will_work ? queue->fences_passed + 1 : 0;
     if (STAILQ_EMPTY(&queue->finished))
         return;
     pthread_mutex_lock(&queue->lock);
@@ -281,12 +291,14 @@ static void *run(void *argument)
         for (struct batch *batch; (batch = batches_take(&arrived));)
             admit(queue, batch);
         pass_fences(queue);
-        hand_back(queue);
+        hand_back(queue, true);
         working = take_turn(queue, LIGHT);
         working |= take_turn(queue, HEAVY);
-        hand_back(queue);
+        hand_back(queue, false);
     }
     if (queue->pool.driver) {
+        while (shelf_evict(&queue->turns.bundles.shelf, &queue->pool))
+            continue;
         pool_trim(&queue->pool);
         programs_free(queue->programs);
         staging_destroy(&queue->turns.bundles.staging, queue->options.device->backend,

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "backend/devices.h"
+#include "ir/board.h"
 
 struct queue;
 /* One session's batches, which run and come back in order. */
@@ -15,6 +16,7 @@ struct queue_options {
     /* Called on the queue's thread when there is something to collect. */
     void (*on_finished)(void *argument);
     void *argument;
+    struct gauges *gauges;
 };
 
 /* The device is opened for the first batch. If that fails, the batch comes back with the failure,

@@ -95,12 +95,16 @@ bool connection_send(struct connection *connection)
     struct iovec parts[] = {{out->data + out->start, bytes_size(out)},
                             {(void *)connection->from, connection->from_size}};
     struct msghdr message = {.msg_iov = parts, .msg_iovlen = COUNT_OF(parts)};
+    if (connection->midway)
+        *connection->midway = true;
     size_t size = moved(connection, sendmsg(connection->fd, &message, MSG_NOSIGNAL));
     size -= bytes_take(out, NULL, size);
     if (size) {
         connection->from += size;
         connection->from_size -= size;
     }
+    if (connection->midway)
+        *connection->midway = has_output(connection);
     return !has_output(connection);
 }
 

@@ -17,6 +17,7 @@ struct connection {
     size_t to_size;
     const char *from;
     size_t from_size;
+    _Atomic bool *midway; /* NULL, or where to show that some output may have been sent in part */
     void (*on_ready)(struct connection *connection, bool readable);
 };
 

@@ -35,9 +35,16 @@ int handles_claim(struct handles *handles, uint32_t number, struct handle **out,
     return 0;
 }
 
-struct buffer *handles_release(struct handle *handle)
+void handles_fill(struct handles *handles, struct handle *handle, struct buffer *buffer)
+{
+    handle->buffer = buffer;
+    handles->bytes += buffer_bytes(buffer);
+}
+
+struct buffer *handles_release(struct handles *handles, struct handle *handle)
 {
     struct buffer *buffer = handle->buffer;
+    handles->bytes -= buffer_bytes(buffer);
     failure_drop(handle->broken);
     *handle = (struct handle){0};
     return buffer;

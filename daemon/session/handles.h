@@ -6,6 +6,7 @@
 struct handle {
     struct buffer *buffer;  /* NULL if the handle is free */
     struct failure *broken; /* held; why it was never created. The buffer only carries that mark. */
+    bool kept;              /* so it cannot be written */
     int64_t missing;        /* elements that its upload has yet to bring */
 };
 
@@ -13,6 +14,7 @@ struct handle {
 struct handles {
     struct handle *list; /* handle n is list[n - 1] */
     int count, capacity;
+    uint64_t bytes; /* in all their buffers */
     struct view **layouts;
 };
 
@@ -23,8 +25,9 @@ int handles_find(const struct handles *handles, uint64_t number, struct handle *
                  struct error *err);
 /* A free handle, for the caller to fill. */
 int handles_claim(struct handles *handles, uint32_t number, struct handle **out, struct error *err);
+void handles_fill(struct handles *handles, struct handle *handle, struct buffer *buffer);
 /* Frees a handle in use. Its buffer is the caller's. */
-struct buffer *handles_release(struct handle *handle);
+struct buffer *handles_release(struct handles *handles, struct handle *handle);
 /* Checks that a view can be used with the handle, which is not broken. */
 int handles_check_view(const struct handle *handle, uint64_t number, const struct view *view,
                        struct error *err);

@@ -95,9 +95,11 @@ void operation_fail_write(struct pipeline *pipeline, const struct handles *handl
     failure_drop(failure);
 }
 
-void operation_break(struct pipeline *pipeline, struct handle *handle, struct failure *failure)
+void operation_break(struct pipeline *pipeline, struct handles *handles, struct handle *handle,
+                     struct failure *failure)
 {
-    *handle = (struct handle){.buffer = buffer_new(TYPE_BOOL, 1), .broken = failure_hold(failure)};
+    handles_fill(handles, handle, buffer_new(TYPE_BOOL, 1));
+    handle->broken = failure_hold(failure);
     pipeline_fail(pipeline, handle->buffer, failure, true);
 }
 
@@ -133,6 +135,21 @@ static void begin_call(const Stride__Operation *operation, struct resolved *out)
     out->inherited = NULL;
 }
 
+static int check_allowed(const struct pipeline *pipeline, const struct handles *handles,
+                         const Stride__Operation *operation, uint32_t outputs, struct error *err)
+{
+    if (operation->script && !pipeline->limits->kernels)
+        return fail(err, ERR(DENIED),
+                    "the operator does not allow this tenant kernels or operators of its own");
+    for (; outputs; outputs &= outputs - 1) {
+        const struct handle *handle =
+            handles_get(handles, operand_handle(operation, (size_t)__builtin_ctz(outputs)));
+        if (handle && handle->kept)
+            return fail(err, ERR(VALUE), KEPT_IS_READ_ONLY);
+    }
+    return 0;
+}
+
 /* rc and err hold what has gone wrong so far. */
 static void compute(struct pipeline *pipeline, struct handles *handles,
                     const Stride__Operation *operation, int rc, struct error *err)
@@ -145,8 +162,10 @@ static void compute(struct pipeline *pipeline, struct handles *handles,
     const struct op_info *op = op_find((int)operation->code);
     bool procedure = op && op->class == CLASS_PROCEDURE;
     begin_call(operation, &resolved);
-    bool refused = rc || resolve(handles, operation, &resolved, err) ||
-                   check_call(&resolved.call, &signature, err);
+    bool refused =
+        rc || resolve(handles, operation, &resolved, err) ||
+        check_call(&resolved.call, &signature, err) ||
+        check_allowed(pipeline, handles, operation, procedure ? operation->outputs : assigns, err);
     if (!assigns && !procedure &&
         handles_claim(handles, operation->result, &result, refused ? &refusal : err))
         refused = true;
@@ -157,7 +176,8 @@ static void compute(struct pipeline *pipeline, struct handles *handles,
     }
     if (!refused) {
         if (result)
-            result->buffer = buffer_new(signature.result.type, view_count(&signature.result));
+            handles_fill(handles, result,
+                         buffer_new(signature.result.type, view_count(&signature.result)));
         translate(&pipeline->window, &resolved.call, &signature, resolved.buffers,
                   result ? result->buffer : resolved.buffers[0]);
         return;
@@ -167,7 +187,7 @@ static void compute(struct pipeline *pipeline, struct handles *handles,
     struct failure *failure =
         resolved.inherited ? failure_hold(resolved.inherited) : failure_new(err);
     if (result)
-        operation_break(pipeline, result, failure);
+        operation_break(pipeline, handles, result, failure);
     else
         fail_outputs(pipeline, handles, operation, procedure ? operation->outputs : assigns,
                      failure);
@@ -176,8 +196,7 @@ static void compute(struct pipeline *pipeline, struct handles *handles,
 
 static void describe_refusal(const Stride__Error *given, struct error *err)
 {
-    bool has_status =
-        given && given->status > STRIDE__STATUS__OK && given->status <= ERR(CANCELLED);
+    bool has_status = given && given->status > STRIDE__STATUS__OK && given->status <= ERR(DENIED);
     error_set(err, has_status ? (int)given->status : ERR(VALUE), "%s",
               given && *given->message ? given->message : "the client refused a write");
 }
@@ -203,7 +222,7 @@ void operation_run(struct pipeline *pipeline, struct handles *handles,
     for (size_t i = 0; i < operation->n_frees; i++) {
         struct handle *handle;
         if (!handles_find(handles, operation->frees[i], &handle, &err)) {
-            window_add_free(&pipeline->window, handles_release(handle));
+            window_add_free(&pipeline->window, handles_release(handles, handle));
         } else if (!complained) {
             complained = true;
             error_prefix(&err, "free");

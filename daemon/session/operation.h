@@ -11,4 +11,5 @@ void operation_run(struct pipeline *pipeline, struct handles *handles,
 void operation_fail_write(struct pipeline *pipeline, const struct handles *handles, uint64_t number,
                           const struct error *error);
 /* Makes a claimed handle one that can only be freed. */
-void operation_break(struct pipeline *pipeline, struct handle *handle, struct failure *failure);
+void operation_break(struct pipeline *pipeline, struct handles *handles, struct handle *handle,
+                     struct failure *failure);

@@ -12,6 +12,7 @@ struct pipeline {
     struct stream *stream;
     struct plan_cache *plans;
     const struct device_info *device;
+    const struct limits *limits;
     uint64_t memory_limit;
     bool fused, explain, gpu_shape;
 

@@ -1,6 +1,8 @@
 /* session/reply.c: the daemon's frames. */
 #include "session/reply.h"
 
+#include "proto/layout.h"
+
 static void put(struct bytes *out, const Stride__Reply *reply)
 {
     struct error err;
@@ -27,9 +29,9 @@ void reply_welcome(struct bytes *out, const struct device *devices, int count, u
         stride__device__init(list[i] = &messages[i]);
         messages[i].id = (char *)info->id;
         messages[i].name = (char *)info->name;
-        messages[i].problem = (char *)info->problem;
+        messages[i].problem = (char *)device_problem(&devices[i]);
         messages[i].gpu = info->gpu;
-        messages[i].memory_limit = info->memory_limit;
+        messages[i].memory_limit = devices[i].memory_limit;
         messages[i].cache_size = info->cache_size;
         messages[i].compute_units = (uint32_t)info->units;
     }
@@ -55,6 +57,32 @@ static void reply_counters(struct bytes *out, const struct counters *counters)
     put(out, &reply);
 }
 
+static void reply_kept(struct bytes *out, const struct kept_entry *entries, size_t count)
+{
+    struct arena arena = {};
+    Stride__Reply reply = STRIDE__REPLY__INIT;
+    reply.kept = ARENA_ARRAY(&arena, Stride__KeptEntry *, count);
+    for (const struct kept_entry *entry = entries; reply.n_kept < count; entry++) {
+        Stride__KeptEntry *message = reply.kept[reply.n_kept++] =
+            ARENA_ARRAY(&arena, Stride__KeptEntry, 1);
+        stride__kept_entry__init(message);
+        message->name = (char *)entry->edition.name;
+        message->layout = layout_pack(ARENA_NEW(&arena, struct layout_message), &entry->view, 0);
+        message->bytes = entry->bytes;
+        message->time = entry->edition.time / NANOSECONDS;
+        message->problem = (char *)entry->problem;
+    }
+    put(out, &reply);
+    arena_free(&arena);
+}
+
+void reply_alive(struct bytes *out)
+{
+    Stride__Reply reply = STRIDE__REPLY__INIT;
+    reply.alive = true;
+    put(out, &reply);
+}
+
 size_t reply_batch(struct bytes *out, const struct batch *batch)
 {
     for (const struct note *note = batch->notes; note; note = note->next) {
@@ -68,6 +96,8 @@ size_t reply_batch(struct bytes *out, const struct batch *batch)
         reply_error(out, &batch->failure->error, false);
     } else if (batch->answer == ANSWER_COUNTERS) {
         reply_counters(out, &batch->counters);
+    } else if (batch->answer == ANSWER_KEPT) {
+        reply_kept(out, batch->payload, batch->payload_size);
     } else if (batch->answer == ANSWER_DATA) {
         reply.payload = (uint32_t)batch->payload_size;
         reply.slot = batch->slot;

@@ -10,3 +10,4 @@ size_t reply_batch(struct bytes *out, const struct batch *batch);
 void reply_welcome(struct bytes *out, const struct device *devices, int count, uint64_t token,
                    bool shares);
 void reply_error(struct bytes *out, const struct error *error, bool fatal);
+void reply_alive(struct bytes *out);

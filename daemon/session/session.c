@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "proto/slots.h"
+#include "proto/util.h"
 #include "session/connection.h"
 #include "session/operation.h"
 #include "session/reply.h"
@@ -11,6 +12,7 @@
 
 /* Uploads and writes wait in the open batch for company, up to this many bytes. */
 enum { MAX_OPEN_BYTES = 256 << 10 };
+enum { LEAST_ALIVE_MS = 100 };
 
 enum phase {
     GREETING,
@@ -29,6 +31,11 @@ struct session {
     const struct device *device;
     uint64_t token; /* by which another connection may cancel its work */
     char *slots;    /* or NULL */
+    uint32_t seat;
+    uv_timer_t alive;
+    int64_t alive_ms;
+    bool heard;              /* from the client, since that timer last ran */
+    struct keeping *keeping; /* or NULL */
     struct handles handles;
     struct pipeline pipeline;
     struct batches finished;
@@ -55,9 +62,7 @@ static int greet(struct session *session, const Stride__Hello *hello, struct err
     struct session_host *host = session->host;
     int index;
     if (hello->version != PROTOCOL_VERSION)
-        return fail(err, ERR(PROTOCOL),
-                    "the client speaks version %u of the protocol, and the daemon version %d",
-                    hello->version, PROTOCOL_VERSION);
+        return fail(err, ERR(PROTOCOL), VERSIONS_DIFFER, hello->version, PROTOCOL_VERSION);
     if (hello->cancel)
         cancel_other(host, hello->cancel);
     if (hello->survey || hello->cancel) {
@@ -69,6 +74,8 @@ static int greet(struct session *session, const Stride__Hello *hello, struct err
         return err->status;
     session->device = &host->devices.list[index];
     session->phase = SERVING;
+    session->alive_ms = hello->alive_ms ? max_i64(hello->alive_ms, LEAST_ALIVE_MS) : 0;
+    host->board->seats[session->seat].device = session->device->number + 1;
     session->slots = slots_map(session->connection.descriptor);
     arc4random_buf(&session->token, sizeof session->token);
     session->pipeline =
@@ -77,7 +84,8 @@ static int greet(struct session *session, const Stride__Hello *hello, struct err
                           .stream = stream_new(hello->unfused || hello->unbatched),
                           .plans = host->plans,
                           .device = &session->device->info,
-                          .memory_limit = session->device->info.memory_limit,
+                          .limits = &host->limits,
+                          .memory_limit = session->device->memory_limit,
                           .fused = !hello->unfused,
                           .explain = hello->explain,
                           .gpu_shape = hello->gpu_shape || session->device->info.gpu};
@@ -170,6 +178,11 @@ static int serve(struct session *session, const Stride__Request *request, struct
     case STRIDE__REQUEST__KIND_SYNC:
         run_sync(&session->pipeline, request->sync);
         return 0;
+    case STRIDE__REQUEST__KIND_KEPT:
+        pipeline_make_room(&session->pipeline);
+        session->keeping = keeping_start(&session->host->keeper, &session->pipeline,
+                                         &session->handles, request->kept);
+        return 0;
     default:
         return fail(err, ERR(PROTOCOL), "a request of no known kind");
     }
@@ -177,7 +190,7 @@ static int serve(struct session *session, const Stride__Request *request, struct
 
 static bool wants_input(const struct session *session)
 {
-    return session->phase < DISMISSED && !pipeline_is_full(&session->pipeline);
+    return session->phase < DISMISSED && !session->keeping && !pipeline_is_full(&session->pipeline);
 }
 
 static void serve_input(struct session *session)
@@ -226,7 +239,7 @@ static bool send_replies(struct session *session)
 static void free_if_done(struct session *session)
 {
     struct session_host *host = session->host;
-    if (session->phase != CLOSED || session->pipeline.batches_out)
+    if (session->phase != CLOSED || session->pipeline.batches_out || session->keeping)
         return;
     LIST_REMOVE(session, link);
     slots_unmap(session->slots);
@@ -242,22 +255,55 @@ static void on_closed(uv_handle_t *handle)
     free_if_done(session);
 }
 
+static void close_timer(uv_handle_t *handle)
+{
+    uv_close((uv_handle_t *)&((struct session *)handle->data)->alive, on_closed);
+}
+
+static void show_totals(const struct session *session)
+{
+    struct seat *seat = &session->host->board->seats[session->seat];
+    const struct counters *counters = &session->pipeline.counters;
+    seat->memory = session->handles.bytes;
+    seat->operations = counters->operations;
+    seat->bytes_written = counters->bytes_written;
+    seat->bytes_read = counters->bytes_read;
+}
+
 static void close_session(struct session *session)
 {
     struct pipeline *pipeline = &session->pipeline;
     session->phase = CLOSING;
-    connection_close(&session->connection, on_closed);
+    uv_timer_stop(&session->alive);
+    connection_close(&session->connection, close_timer);
+    if (session->keeping)
+        keeping_abandon(session->keeping);
     if (session->sending)
         pipeline_recycle(pipeline, session->sending);
     for (struct batch *batch; (batch = batches_take(&session->finished));)
         pipeline_recycle(pipeline, batch);
     for (int i = 0; i < session->handles.count; i++)
         if (session->handles.list[i].buffer)
-            window_add_free(&pipeline->window, handles_release(&session->handles.list[i]));
+            window_add_free(&pipeline->window,
+                            handles_release(&session->handles, &session->handles.list[i]));
     handles_destroy(&session->handles);
     if (pipeline->stream)
         pipeline_end(pipeline);
-    session->host->on_close(session->host);
+    session->host->on_close(session->host, session->seat);
+}
+
+static void on_ready(struct connection *connection, bool readable);
+
+static void say_alive(uv_timer_t *timer)
+{
+    struct session *session = timer->data;
+    struct connection *connection = &session->connection;
+    if (!session->heard && !session->pipeline.batches_out && !session->keeping)
+        return;
+    session->heard = false;
+    if (!bytes_size(&connection->out) && !connection->from_size)
+        reply_alive(&connection->out);
+    on_ready(connection, false);
 }
 
 static void on_ready(struct connection *connection, bool readable)
@@ -272,30 +318,51 @@ static void on_ready(struct connection *connection, bool readable)
     }
     if (session->phase == DISMISSED)
         sent = send_replies(session);
-    if (connection->ended || (session->phase == DISMISSED && sent))
+    show_totals(session);
+    if (connection->ended || (session->phase == DISMISSED && sent)) {
         close_session(session);
-    else
-        connection_watch(connection, wants_input(session));
+        return;
+    }
+    connection_watch(connection, wants_input(session));
+    session->heard |= readable;
+    if (session->alive_ms && !uv_is_active((uv_handle_t *)&session->alive))
+        uv_timer_start(&session->alive, say_alive, (uint64_t)session->alive_ms, 0);
 }
 
-void session_start(struct session_host *host, int fd)
+void session_start(struct session_host *host, int fd, uint32_t seat)
 {
+    host->board->seats[seat].taken = true;
     struct session *session = NEW(struct session);
     if (!connection_open(&session->connection, host->loop, fd, on_ready)) {
         close(fd);
         free(session);
+        host->on_close(host, seat);
         return;
     }
-    session->connection.poll.data = session;
+    uv_timer_init(host->loop, &session->alive);
+    session->connection.poll.data = session->alive.data = session;
+    session->connection.midway = &host->board->seats[seat].midway;
+    session->seat = seat;
     session->host = host;
     STAILQ_INIT(&session->finished);
     LIST_INSERT_HEAD(&host->sessions, session, link);
     connection_watch(&session->connection, true);
 }
 
+void session_end_keeping(void *owner)
+{
+    struct session *session = owner;
+    session->keeping = NULL;
+    /* Otherwise its answer is on the way, and reading goes on after that. */
+    if (session->phase >= CLOSING)
+        free_if_done(session);
+}
+
 void session_finish(struct batch *batch)
 {
     struct session *session = batch->owner;
+    if (batch->answer == ANSWER_KEEPING)
+        keeping_resume(session->keeping, batch);
     if (session->phase >= CLOSING) {
         pipeline_recycle(&session->pipeline, batch);
         free_if_done(session);

@@ -87,18 +87,18 @@ static int begin_upload(struct pipeline *pipeline, struct handles *handles,
     struct handle *handle = handles_get(handles, upload->handle);
     struct view view;
     if (handle)
-        window_add_free(&pipeline->window, handles_release(handle));
+        window_add_free(&pipeline->window, handles_release(handles, handle));
     if (handles_claim(handles, upload->handle, &handle, err))
         return err->status;
     if (view_make(&view, (enum type)upload->type, 1, &(int64_t){(int64_t)upload->count}, err)) {
         error_prefix(err, "upload");
         struct failure *failure = failure_new(err);
-        operation_break(pipeline, handle, failure);
+        operation_break(pipeline, handles, handle, failure);
         failure_drop(failure);
         return 0;
     }
     handle->missing = view_count(&view);
-    handle->buffer = buffer_new(view.type, handle->missing);
+    handles_fill(handles, handle, buffer_new(view.type, handle->missing));
     begin_new_base(pipeline, buffer_bytes(handle->buffer));
     return 0;
 }
@@ -140,7 +140,7 @@ void *transfer_upload(struct pipeline *pipeline, struct handles *handles,
 
 /* A broken handle gets an empty view. */
 static int resolve(const struct handles *handles, const Stride__Transfer *transfer,
-                   struct buffer **buffer, struct view *view, struct error *err)
+                   int64_t most_bytes, struct buffer **buffer, struct view *view, struct error *err)
 {
     struct handle *handle;
     int rc = handles_find(handles, transfer->handle, &handle, err);
@@ -154,15 +154,19 @@ static int resolve(const struct handles *handles, const Stride__Transfer *transf
     view->offset = (int64_t)transfer->offset;
     if (handles_check_view(handle, transfer->handle, view, err))
         return err->status;
-    if (view_bytes(view) > MAX_PAYLOAD)
+    if (view_bytes(view) > most_bytes)
         return fail(err, ERR(RANGE),
-                    "the view %s has %" PRId64 " bytes, over the limit of %d for one transfer",
-                    view_text(view).text, view_bytes(view), MAX_PAYLOAD);
+                    "the view %s has %" PRId64 " bytes, over the limit of %" PRId64
+                    " for one transfer",
+                    view_text(view).text, view_bytes(view), most_bytes);
     return 0;
 }
 
-static int check_write(const struct view *view, size_t payload, struct error *err)
+static int check_write(const struct handle *handle, const struct view *view, size_t payload,
+                       struct error *err)
 {
+    if (handle->kept)
+        return fail(err, ERR(VALUE), KEPT_IS_READ_ONLY);
     if ((size_t)view_bytes(view) != payload)
         return fail(err, ERR(VALUE), "%zu bytes were sent for the view %s", payload,
                     view_text(view).text);
@@ -176,7 +180,8 @@ void *transfer_write(struct pipeline *pipeline, const struct handles *handles,
     struct view view, dense;
     struct copy shape;
     struct error err;
-    if (resolve(handles, write, &buffer, &view, &err) || check_write(&view, payload, &err)) {
+    if (resolve(handles, write, MAX_PAYLOAD, &buffer, &view, &err) ||
+        check_write(handles_get(handles, write->handle), &view, payload, &err)) {
         error_prefix(&err, "write");
         operation_fail_write(pipeline, handles, write->handle, &err);
         return NULL;
@@ -203,9 +208,7 @@ void transfer_read(struct pipeline *pipeline, const struct handles *handles,
     struct view view, dense;
     struct copy shape;
     struct error err;
-    int rc = resolve(handles, read, &buffer, &view, &err);
-    if (!rc && slot && view_bytes(&view) > SLOT_BYTES)
-        rc = fail(&err, ERR(RANGE), "the view %s does not fit in a slot", view_text(&view).text);
+    int rc = resolve(handles, read, slot ? SLOT_BYTES : MAX_PAYLOAD, &buffer, &view, &err);
     size_t size = rc ? 0 : (size_t)view_bytes(&view);
     if (size && !as_copy(&view, pipeline->gpu_shape, &shape)) {
         packed = new_dense(&view, &dense);
@@ -224,4 +227,22 @@ void transfer_read(struct pipeline *pipeline, const struct handles *handles,
     }
     if (packed)
         batch_free_buffer(batch, packed);
+}
+
+int transfer_snapshot(struct pipeline *pipeline, const struct handles *handles,
+                      const Stride__Transfer *array, struct buffer **out, struct view *dense,
+                      struct error *err)
+{
+    struct buffer *buffer;
+    struct view view;
+    int rc = array ? resolve(handles, array, INT64_MAX, &buffer, &view, err)
+                   : fail(err, ERR(VALUE), "the array is missing");
+    if (rc)
+        return rc;
+    *out = new_dense(&view, dense);
+    if (view_count(&view))
+        translate_copy(&pipeline->window, "its copy", *out, dense, buffer, &view, true);
+    batch_add_copy(pipeline_cut(pipeline, "a kept array"), STEP_COPY_OUT, "keep",
+                   view_count(&view) ? *out : buffer, NULL, 0);
+    return 0;
 }

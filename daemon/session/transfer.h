@@ -16,3 +16,7 @@ void *transfer_write(struct pipeline *pipeline, const struct handles *handles,
 /* Makes the data the answer of the open batch. */
 void transfer_read(struct pipeline *pipeline, const struct handles *handles,
                    const Stride__Transfer *read, void *slot);
+/* Copies a view to a new buffer of the caller's, in C order. Its mark fails the open batch. */
+int transfer_snapshot(struct pipeline *pipeline, const struct handles *handles,
+                      const Stride__Transfer *array, struct buffer **out, struct view *dense,
+                      struct error *err);

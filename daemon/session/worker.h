@@ -1,13 +1,10 @@
-/* session/worker.h: the process that owns the devices and serves the sessions. */
+/* session/worker.h: the process that owns a tenant's share of the devices, and serves its sessions.
+ */
 #pragma once
 
-#include <stdint.h>
+#include "ir/orders.h"
 
-struct worker_options {
-    uint64_t memory_limit;     /* for each device; 0 for the default */
-    const char *source_folder; /* NULL, or where each program's source is written */
-};
-
-/* Serves the sockets that arrive over WORKER_FD. Runs until WORKER_FD closes or a device is lost.
- * Returns the exit status. */
-int worker_run(const struct worker_options *options);
+/* Serves the sockets that arrive over WORKER_FD, until that closes or a device is lost. Returns the
+ * exit status. `board` is -1 for a private daemon. The source folder is NULL, or where each
+ * program's source is written. */
+int worker_run(const struct order *setup, int board, const char *source_folder);

@@ -1,175 +1,247 @@
-/* supervisor/supervisor.c: accepts clients and passes them to a worker. */
+/* supervisor/supervisor.c: the supervisor's start, reload and end. */
 #include "supervisor/supervisor.h"
 
+#include <errno.h>
 #include <sys/socket.h>
+#include <systemd/sd-daemon.h>
 #include <unistd.h>
 
+#include "ir/host.h"
 #include "proto/util.h"
-#include "session/reply.h"
-#include "supervisor/child.h"
-#include "supervisor/listener.h"
+#include "supervisor/accounts.h"
+#include "supervisor/admin.h"
+#include "supervisor/keys.h"
+#include "supervisor/probe.h"
+#include "supervisor/remote.h"
+#include "supervisor/tenants.h"
 
-static const int stop_signals[] = {SIGINT, SIGTERM};
+enum { PAUSE_MS = 100 };
 
-struct listener {
-    uv_poll_t poll;
-    int fd;
-    const char *path;
-};
+static const int handled_signals[] = {SIGINT, SIGTERM, SIGHUP};
 
 struct supervisor {
-    uv_loop_t *loop;
-    char **worker_arguments;
-    struct listener listeners[MAX_LISTENERS];
-    int listener_count;
-    uv_signal_t signals[COUNT_OF(stop_signals)];
-    struct child *worker; /* NULL if none takes clients */
-    int waiting;          /* a client that the worker had no room for, or -1 */
-    bool stopping;
-    int status;
+    struct service service;
+    const struct invocation *invocation;
+    struct listeners listeners;
+    uv_signal_t signals[COUNT_OF(handled_signals)];
+    uv_timer_t watchdog, pause;
 };
 
-static void turn_away(int fd, const struct error *reason)
+static bool may_change_user(void)
 {
-    struct bytes frame = {0};
-    reply_error(&frame, reason, true);
-    (void)send(fd, frame.data, frame.end, MSG_DONTWAIT | MSG_NOSIGNAL);
-    bytes_free(&frame);
-    (void)fprintf(stderr, "strided: turned a client away: %s\n", reason->message);
+    return !geteuid();
+}
+
+static int load_config(const struct invocation *invocation, struct config *out, struct error *err)
+{
+    const char *path = invocation->config;
+    *out = config_default(may_change_user());
+    FILE *file = path ? fopen(path, "re") : NULL;
+    int rc = !path  ? 0
+             : file ? config_read(out, file, path, err)
+                    : fail(err, ERR(FILE), "%s: %m", path);
+    if (file)
+        (void)fclose(file);
+    if (invocation->listen.count)
+        out->setup.listen = invocation->listen;
+    if (invocation->memory_limit.bytes || invocation->memory_limit.share)
+        out->defaults.device_memory = invocation->memory_limit;
+    return rc;
+}
+
+/* An account may come back, as when its directory is down, so the others are served meanwhile. */
+static void warn_of_missing_accounts(const struct supervisor *supervisor)
+{
+    struct error err;
+    if (config_check_accounts(&supervisor->service.config, supervisor->invocation->config, &err))
+        log_line(LOG_WARNING, "%s", err.message);
+}
+
+int supervisor_check_config(const struct invocation *given)
+{
+    struct invocation invocation = *given;
+    struct config config;
+    struct error err;
+    invocation.config = given->config ? given->config : SYSTEM_CONFIG;
+    int rc = load_config(&invocation, &config, &err) ||
+             config_check_accounts(&config, invocation.config, &err);
+    if (rc)
+        log_line(LOG_ERR, "%s", err.message);
+    else
+        config_print(&config, stdout);
+    config_free(&config);
+    return rc ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+static void reload(struct supervisor *supervisor)
+{
+    struct service *service = &supervisor->service;
+    struct config config;
+    struct error err;
+    if (load_config(supervisor->invocation, &config, &err)) {
+        log_line(LOG_ERR, "%s; the old configuration stays", err.message);
+        config_free(&config);
+        return;
+    }
+    if (memcmp(&config.setup, &service->config.setup, sizeof config.setup) != 0)
+        log_line(LOG_WARNING, "changes under [daemon] take a restart");
+    config.setup = service->config.setup;
+    config_free(&service->config);
+    service->config = config;
+    warn_of_missing_accounts(supervisor);
+    tenants_review(service);
+    log_line(LOG_INFO, "reloaded the configuration");
 }
 
 static void on_connection(uv_poll_t *poll, int status, int events);
 
-static void watch_listeners(struct supervisor *supervisor)
+static void watch_listeners(struct supervisor *supervisor, int events)
 {
-    for (int i = 0; i < supervisor->listener_count; i++)
-        uv_poll_start(&supervisor->listeners[i].poll, supervisor->waiting < 0 ? UV_READABLE : 0,
-                      on_connection);
+    struct listeners *listeners = &supervisor->listeners;
+    for (int i = 0; i < listeners->count; i++)
+        if (listeners->list[i].kind < LISTENER_TCP)
+            uv_poll_start(&listeners->list[i].poll, events, on_connection);
 }
 
-static void pass_on(struct supervisor *supervisor, int fd);
-
-static void on_room(void *argument)
+static void end_pause(uv_timer_t *timer)
 {
-    struct supervisor *supervisor = argument;
-    int fd = supervisor->waiting;
-    supervisor->waiting = -1;
-    if (fd < 0)
-        return;
-    pass_on(supervisor, fd);
-    watch_listeners(supervisor);
+    watch_listeners(timer->data, UV_READABLE);
 }
 
-static void on_worker_exit(void *argument, struct child *child, bool clean)
-{
-    struct supervisor *supervisor = argument;
-    if (child != supervisor->worker)
-        return;
-    supervisor->worker = NULL;
-    if (supervisor->stopping && !clean)
-        supervisor->status = EXIT_FAILURE;
-    on_room(supervisor);
-}
-
-/* Takes over the socket. */
-static void pass_on(struct supervisor *supervisor, int fd)
-{
-    enum offer offer = supervisor->worker ? child_offer(supervisor->worker, fd) : OFFER_REFUSED;
-    if (offer == OFFER_REFUSED) {
-        const struct child_events events = {on_room, on_worker_exit, supervisor};
-        struct error err;
-        if (supervisor->worker)
-            child_stop(supervisor->worker);
-        supervisor->worker = NULL;
-        if (child_start(supervisor->loop, supervisor->worker_arguments, &events,
-                        &supervisor->worker, &err))
-            turn_away(fd, &err);
-        else
-            offer = child_offer(supervisor->worker, fd);
-    }
-    if (offer == OFFER_BUSY)
-        supervisor->waiting = fd;
-    else
-        close(fd);
-}
-
-static void on_connection(uv_poll_t *poll, int status, int events)
+static void on_connection(uv_poll_t *poll, int, int)
 {
     struct supervisor *supervisor = poll->data;
-    struct error err;
-    (void)status;
-    (void)events;
-    int fd = accept4(((struct listener *)poll)->fd, NULL, NULL, SOCK_CLOEXEC);
+    const struct listener *listener = (struct listener *)poll;
+    struct ucred peer;
+    char name[32];
+    int fd = accept4(listener->fd, NULL, NULL, SOCK_CLOEXEC);
+    if (fd < 0 && (errno == EMFILE || errno == ENFILE)) {
+        if (log_allows(&supervisor->service.refusals))
+            log_line(LOG_ERR, "clients must wait: %m");
+        watch_listeners(supervisor, 0);
+        uv_timer_start(&supervisor->pause, end_pause, PAUSE_MS, 0);
+    }
     if (fd < 0)
         return;
-    if (listener_check_peer(fd, &err)) {
-        turn_away(fd, &err);
+    if (getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer})) {
         close(fd);
-        return;
+    } else if (listener->kind == LISTENER_CONTROL) {
+        admin_accept(&supervisor->service, fd, peer.uid);
+    } else {
+        struct account account = accounts_of(peer.uid, peer.gid);
+        (void)snprintf(name, sizeof name, "pid %d", peer.pid);
+        tenants_admit(&supervisor->service, fd, &account, name, "");
     }
-    pass_on(supervisor, fd);
-    if (supervisor->waiting >= 0)
-        watch_listeners(supervisor);
 }
 
 static void stop(struct supervisor *supervisor)
 {
-    supervisor->stopping = true;
-    for (int i = 0; i < supervisor->listener_count; i++) {
-        uv_close((uv_handle_t *)&supervisor->listeners[i].poll, NULL);
-        unlink(supervisor->listeners[i].path);
-        close(supervisor->listeners[i].fd);
-    }
-    for (int i = 0; i < COUNT_OF(stop_signals); i++)
-        uv_close((uv_handle_t *)&supervisor->signals[i], NULL);
-    if (supervisor->waiting >= 0)
-        close(supervisor->waiting);
-    supervisor->waiting = -1;
-    if (supervisor->worker)
-        child_stop(supervisor->worker);
+    struct service *service = &supervisor->service;
+    sd_notify(false, "STOPPING=1");
+    service->stopping = true;
+    uv_timer_stop(&supervisor->pause);
+    watch_listeners(supervisor, 0);
+    listeners_close(&supervisor->listeners);
+    for (int i = 0; i < COUNT_OF(handled_signals); i++)
+        uv_unref((uv_handle_t *)&supervisor->signals[i]);
+    admin_stop(service);
+    probe_stop(service->probe);
+    tenants_review(service);
+    remote_stop(service->remote);
 }
 
 static void on_signal(uv_signal_t *handle, int number)
 {
-    (void)number;
-    stop(handle->data);
+    struct supervisor *supervisor = handle->data;
+    if (!supervisor->service.stopping)
+        (number == SIGHUP ? reload : stop)(supervisor);
 }
 
-static int listen_on(struct supervisor *supervisor, const struct sockaddr_un *address,
-                     struct error *err)
+static void feed_watchdog(uv_timer_t *)
 {
-    struct listener *listener = &supervisor->listeners[supervisor->listener_count];
-    if (listener_open(address, &listener->fd, err))
-        return err->status;
-    uv_poll_init(supervisor->loop, &listener->poll, listener->fd);
-    listener->poll.data = supervisor;
-    listener->path = address->sun_path;
-    supervisor->listener_count++;
-    (void)fprintf(stderr, "strided: listening on unix:%s\n", listener->path);
-    return 0;
+    sd_notify(false, "WATCHDOG=1");
 }
 
-int supervisor_run(const struct sockaddr_un *addresses, int count, char **worker_arguments)
+static int choose_helper(struct service *service, struct error *err)
 {
-    struct supervisor supervisor = {
-        .loop = must(uv_default_loop()), .worker_arguments = worker_arguments, .waiting = -1};
-    for (int i = 0; i < COUNT_OF(stop_signals); i++) {
-        uv_signal_init(supervisor.loop, &supervisor.signals[i]);
-        supervisor.signals[i].data = &supervisor;
-        uv_signal_start(&supervisor.signals[i], on_signal, stop_signals[i]);
+    const char *name = service->config.setup.account;
+    service->helper = accounts_of(geteuid(), getegid());
+    if (!service->shared)
+        return 0;
+    /* The packages make the first. */
+    if (!*name)
+        name = accounts_find("strided", &service->helper, err) ? "nobody" : "strided";
+    return accounts_find(name, &service->helper, err);
+}
+
+static void start(struct supervisor *supervisor)
+{
+    struct service *service = &supervisor->service;
+    struct listeners *listeners = &supervisor->listeners;
+    uint64_t microseconds;
+    for (int i = 0; i < COUNT_OF(handled_signals); i++) {
+        uv_signal_init(service->loop, &supervisor->signals[i]);
+        supervisor->signals[i].data = supervisor;
+        uv_signal_start(&supervisor->signals[i], on_signal, handled_signals[i]);
     }
+    for (struct listener *listener = listeners->list; listener < listeners->list + listeners->count;
+         listener++) {
+        if (listener->kind < LISTENER_TCP)
+            uv_poll_init(service->loop, &listener->poll, listener->fd);
+        listener->poll.data = supervisor;
+    }
+    uv_timer_init(service->loop, &supervisor->pause);
+    uv_timer_init(service->loop, &supervisor->watchdog);
+    uv_unref((uv_handle_t *)&supervisor->watchdog);
+    supervisor->pause.data = supervisor;
+    if (sd_watchdog_enabled(true, &microseconds) > 0)
+        uv_timer_start(&supervisor->watchdog, feed_watchdog, 0, microseconds / 3000 + 1);
+
+    tenants_init(service);
+    service->admin = admin_new();
+    service->probe = probe_new(service, admin_on_probed);
+    service->remote = remote_start(service, listeners);
+    watch_listeners(supervisor, UV_READABLE);
+    warn_of_missing_accounts(supervisor);
+    listeners_log(listeners);
+    log_line(LOG_INFO, "ready, for %s", service->shared ? "every account" : service->helper.name);
+    sd_notify(false, "READY=1");
+}
+
+static void close_handle(uv_handle_t *handle, void *)
+{
+    if (!uv_is_closing(handle))
+        uv_close(handle, NULL);
+}
+
+int supervisor_run(const struct invocation *invocation)
+{
+    static struct supervisor supervisor;
+    struct service *service = &supervisor.service;
     struct error err;
-    int rc = 0;
-    for (int i = 0; !rc && i < count; i++)
-        rc = listen_on(&supervisor, &addresses[i], &err);
-    if (rc) {
-        (void)fprintf(stderr, "strided: %s\n", err.message);
-        supervisor.status = EXIT_FAILURE;
-        stop(&supervisor);
+    supervisor.invocation = invocation;
+    service->program = invocation->program;
+    service->source_folder = invocation->source_folder;
+    service->shared = may_change_user();
+    if (load_config(invocation, &service->config, &err) || choose_helper(service, &err) ||
+        keys_load(service->config.setup.state, &service->keys, &err) ||
+        listeners_open(&supervisor.listeners, &service->config.setup, service->shared, &err)) {
+        log_line(LOG_ERR, "%s", err.message);
+        listeners_close(&supervisor.listeners);
+        service->status = EXIT_FAILURE;
     } else {
-        watch_listeners(&supervisor);
+        service->loop = must(uv_default_loop());
+        start(&supervisor);
+        uv_run(service->loop, UV_RUN_DEFAULT);
+        uv_walk(service->loop, close_handle, NULL);
+        uv_run(service->loop, UV_RUN_DEFAULT);
+        uv_loop_close(service->loop);
     }
-    uv_run(supervisor.loop, UV_RUN_DEFAULT);
-    uv_loop_close(supervisor.loop);
-    return supervisor.status;
+    tenants_free(service);
+    free(service->admin);
+    free(service->probe);
+    free(service->remote);
+    keys_free(service->keys);
+    config_free(&service->config);
+    return service->status;
 }

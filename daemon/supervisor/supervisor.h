@@ -1,10 +1,19 @@
-/* supervisor/supervisor.h: accepts clients and passes them to a worker, which it starts when one is
- * needed. It loads no driver and reads nothing that a client sends. */
+/* supervisor/supervisor.h: accepts clients and passes each to its tenant's worker, which it starts
+ * when one is needed. It loads no driver, and reads nothing from a session or the network. */
 #pragma once
 
-#include "proto/address.h"
+#include "supervisor/config.h"
 
-enum { MAX_LISTENERS = 16 };
+#define SYSTEM_CONFIG "/etc/strided/strided.conf"
 
-/* Runs until SIGINT or SIGTERM. Returns the exit status. */
-int supervisor_run(const struct sockaddr_un *addresses, int count, char **worker_arguments);
+/* The command line, which overrides the file. */
+struct invocation {
+    char *program, *source_folder; /* the second may be NULL */
+    const char *config;            /* or NULL */
+    struct addresses listen;
+    struct amount memory_limit; /* or all zeros */
+};
+
+/* Each returns the exit status. This runs until SIGINT or SIGTERM. */
+int supervisor_run(const struct invocation *invocation);
+int supervisor_check_config(const struct invocation *invocation);

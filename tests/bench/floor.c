@@ -64,7 +64,7 @@ void floor_open(const char *device, struct timed timed[2])
     int index;
     start_echo();
     bare.memory.size = 256;
-    devices_find(&devices, 0);
+    devices_find(&devices);
     check(devices_choose(&devices, device, &index, &bare.error));
     bare.backend = devices.list[index].backend;
     const char *source = bare.backend == &cuda_backend

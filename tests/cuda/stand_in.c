@@ -207,6 +207,14 @@ CUresult cuMemFree_v2(CUdeviceptr address)
     return state();
 }
 
+CUresult cuMemsetD8Async(CUdeviceptr address, unsigned char value, size_t size, CUstream stream)
+{
+    /* A block is new, so no launch uses it yet. */
+    must(find_block(address, size));
+    memset((void *)(uintptr_t)address, value, size); /* NOLINT(performance-no-int-to-ptr) */
+    return state();
+}
+
 static struct memory pinned[MAX_BLOCKS];
 static int pinned_count;
 

@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -49,7 +50,7 @@ void daemon_start(struct daemon *daemon, const char *program, const char *const 
                   const char *const *settings)
 {
     *daemon = (struct daemon){.folder = "/tmp/strided-test-XXXXXX"};
-    if (!mkdtemp(daemon->folder))
+    if (!mkdtemp(daemon->folder) || chmod(daemon->folder, 0755))
         err(EXIT_FAILURE, "%s", daemon->folder);
     (void)snprintf(daemon->url, sizeof daemon->url, "unix:%s/socket", daemon->folder);
     (void)snprintf(daemon->log, sizeof daemon->log, "%s/log", daemon->folder);
@@ -61,6 +62,8 @@ void daemon_start(struct daemon *daemon, const char *program, const char *const 
     if (!daemon->pid) {
         /* A test that fails early leaves no daemon behind. */
         prctl(PR_SET_PDEATHSIG, SIGTERM);
+        setenv("STATE_DIRECTORY", daemon->folder, true);
+        unsetenv("JOURNAL_STREAM");
         for (int i = 0; settings && settings[i]; i++)
             putenv((char *)settings[i]);
         if (freopen(daemon->log, "w", stderr) && !setvbuf(stderr, NULL, _IONBF, 0))
@@ -68,7 +71,7 @@ void daemon_start(struct daemon *daemon, const char *program, const char *const 
         warn("%s", words[0]);
         _exit(EXIT_FAILURE);
     }
-    while (!daemon_logged(daemon, "listening on")) {
+    while (!daemon_logged(daemon, "strided: ready")) {
         if (daemon->pid < 0 || waitpid(daemon->pid, NULL, WNOHANG))
             errx(EXIT_FAILURE, "%s did not start: %s", program, read_log(daemon));
         usleep(2000);

@@ -1,5 +1,5 @@
-/* lib/npy_header.c: the header of a .npy file, as numpy.lib.format describes it. */
-#include "lib/npy_header.h"
+/* proto/npy_header.c: the header of a .npy file, as numpy.lib.format describes it. */
+#include "proto/npy_header.h"
 
 #include <errno.h>
 #include <stdlib.h>

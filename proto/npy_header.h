@@ -1,4 +1,4 @@
-/* lib/npy_header.h: the header of a .npy file, as numpy.lib.format describes it. */
+/* proto/npy_header.h: the header of a .npy file, as numpy.lib.format describes it. */
 #pragma once
 
 #include <stdio.h>
