@@ -6,7 +6,8 @@ SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-f
 ONLY ?=
 
 REFERENCE := $(call objects,tests/support/number.c tests/support/reference.c tests/support/cumulate.c)
-SUITE := $(call objects,tests/*.c tests/programs/*.c tests/support/*.c daemon/backend/nvrtc.c)
+SUITE := $(call objects,tests/*.c tests/programs/*.c tests/support/*.c daemon/backend/nvrtc.c \
+	daemon/supervisor/accounts.c) $(ADMIN)
 BENCH := $(call objects,tests/bench/*.c tests/support/daemon.c daemon/backend/*.c proto/error.c)
 PEERS := $(wildcard tests/bench/*.py)
 STAND_IN := $(BUILD)/tests/stand-in/libcuda.so.1

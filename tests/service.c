@@ -9,13 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "tests/support/handles.h"
-#include "tests/support/process.h"
-
-static void expect_to_work(stride_session *s)
-{
-    expect_values(stride_add(counting(s, STRIDE_SHAPE(3)), 1), 1, 2, 3);
-}
+#include "tests/support/node.h"
 
 static void expect_to_serve(const struct daemon *daemon)
 {
@@ -196,9 +190,9 @@ Test(service, a_killed_worker_fails_its_sessions_and_is_replaced)
     pid_t worker = process_child_of(daemon.pid);
     cr_assert(worker > 0 && !kill(worker, SIGKILL));
     assert_eventually(daemon_logged(&daemon, "was killed"));
-    expect_read_fails(reader, x, STRIDE_ERROR_CONNECTION, "the daemon has gone");
+    expect_read_fails(reader, x, STRIDE_ERROR_CONNECTION, "the worker was killed");
     expect_refused(writer, counting(writer, STRIDE_SHAPE(1 << 20)), STRIDE_ERROR_CONNECTION,
-                   "the daemon has gone");
+                   "the worker was killed");
     stride_close(reader);
     stride_close(writer);
     expect_to_serve(&daemon);

@@ -42,7 +42,7 @@ static int run_kill(const struct command *command, struct error *err)
     if (!request->session && accounts_find(request->tenant, &account, err))
         return err->status;
     error_set(&reason, ERR(DENIED), "%s ran `stridectl kill` on the %s",
-              accounts_of(command->caller, 0).name, request->session ? "session" : "worker");
+              accounts_of(command->caller).name, request->session ? "session" : "worker");
     for (struct tenant *tenant = TAILQ_FIRST(&command->service->tenants); tenant;
          tenant = TAILQ_NEXT(tenant, link)) {
         struct client *client = find_client(tenant, request->session);

@@ -128,7 +128,7 @@ static void on_connection(uv_poll_t *poll, int, int)
     } else if (listener->kind == LISTENER_CONTROL) {
         admin_accept(&supervisor->service, fd, peer.uid);
     } else {
-        struct account account = accounts_of(peer.uid, peer.gid);
+        struct account account = accounts_of(peer.uid);
         (void)snprintf(name, sizeof name, "pid %d", peer.pid);
         tenants_admit(&supervisor->service, fd, &account, name, "");
     }
@@ -165,7 +165,7 @@ static void feed_watchdog(uv_timer_t *)
 static int choose_helper(struct service *service, struct error *err)
 {
     const char *name = service->config.setup.account;
-    service->helper = accounts_of(geteuid(), getegid());
+    service->helper = accounts_of(geteuid());
     if (!service->shared)
         return 0;
     /* The packages make the first. */

@@ -4,6 +4,8 @@
  *
  * It visits jobs backwards and elements in a scattered order, and fills new memory with noise, so
  * that a plan which depends on either gives a wrong answer. */
+#include <unistd.h>
+
 #include "backend/backend.h"
 #include "ops/record.h"
 #include "tests/support/cumulate.h"
@@ -232,15 +234,22 @@ static void unload(struct driver *driver, struct kernel *kernel)
     free(kernel);
 }
 
+/* Once the file that this variable names exists, the device has failed. */
+static int check_health(struct error *err)
+{
+    const char *path = getenv("INTERPRETER_BREAKS_WITH");
+    return path && !access(path, F_OK) ? fail(err, ERR(DEVICE), "it has been broken") : 0;
+}
+
 static int send_signal(struct driver *driver, struct signal *signal, struct error *err)
 {
-    signal->done(signal, false);
+    signal->done(signal, check_health(err));
     return 0;
 }
 
 static int finish(struct driver *driver, struct error *err)
 {
-    return 0;
+    return check_health(err);
 }
 
 static int list_none(struct device_info *out, int capacity, struct error *problem)

@@ -41,6 +41,22 @@ bool daemon_logged(const struct daemon *daemon, const char *text)
     return strstr(read_log(daemon), text);
 }
 
+int daemon_count_logged(const struct daemon *daemon, const char *text)
+{
+    int count = 0;
+    for (const char *rest = read_log(daemon); (rest = strstr(rest, text)); rest++)
+        count++;
+    return count;
+}
+
+int daemon_port(const struct daemon *daemon, const char *scheme)
+{
+    const char *address = strstr(read_log(daemon), scheme);
+    if (!address)
+        errx(EXIT_FAILURE, "the daemon has no %s address", scheme);
+    return (int)strtol((char *)memrchr(address, ':', strcspn(address, "\n")) + 1, NULL, 10);
+}
+
 void daemon_print_log(const struct daemon *daemon)
 {
     warnx("the log of the daemon at %s:\n%s", daemon->url, read_log(daemon));

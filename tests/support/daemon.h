@@ -16,6 +16,9 @@ void daemon_start(struct daemon *daemon, const char *program, const char *const 
                   const char *const *settings);
 /* Whether the log holds the text. */
 bool daemon_logged(const struct daemon *daemon, const char *text);
+int daemon_count_logged(const struct daemon *daemon, const char *text);
+/* Of the first address that it logged with "tcp:" or "http://". */
+int daemon_port(const struct daemon *daemon, const char *scheme);
 void daemon_print_log(const struct daemon *daemon);
 /* Removes its folder too. Unless it ended with status 0, prints its log and returns false. */
 bool daemon_stop(struct daemon *daemon);
