@@ -1,5 +1,5 @@
-# `make` builds, and installs no packages. demo, test, lint, bench and bundle first install the ones
-# that they need.
+# `make` builds, and installs no packages. Targets such as demo, test, lint and deb first install
+# the ones that they need.
 PREFIX ?= /usr/local
 BUILD ?= build
 CFLAGS ?= -O2 -g
@@ -29,7 +29,7 @@ LIBRARY := $(call objects,client/lib/*.c)
 SHARED := $(BUILD)/lib/libstride.so
 EXAMPLES := $(patsubst client/examples/%.c,$(BUILD)/bin/%,$(wildcard client/examples/*.c))
 
-.PHONY: all demo install clean
+.PHONY: all demo install deb clean
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -91,6 +91,11 @@ install: all
 	install -Dm644 -t "$(DESTDIR)$(PREFIX)/share/stride" proto/stride.proto
 	sed 's|@PREFIX@|$(PREFIX)|; s|@RELEASE@|$(RELEASE)|' deploy/stride.pc.in | \
 		install -Dm644 /dev/stdin "$(DESTDIR)$(PREFIX)/lib/pkgconfig/stride.pc"
+
+deb:
+	@deploy/packages.sh build deb
+	@$(AGAIN) all
+	@MAKE='$(MAKE)' deploy/deb.sh $(BUILD)/deb $(RELEASE)
 
 clean:
 	rm -rf $(BUILD)

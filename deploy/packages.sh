@@ -9,11 +9,13 @@ for purpose; do
                    libuv1-dev libxxhash-dev ocl-icd-opencl-dev libpng-dev libssl-dev
                    libinih-dev libsystemd-dev libmicrohttpd-dev libjson-c-dev" ;;
     run) wanted="$wanted pocl-opencl-icd" ;;
-    test) wanted="$wanted libcriterion-dev" ;;
+    test) wanted="$wanted libcriterion-dev systemd socat" ;;
     lint) wanted="$wanted clang-format-22 clang-tidy-22 shellcheck pyflakes3" ;;
     peers) wanted="$wanted python3-numpy python3-scipy" ;;
     bundle) wanted="$wanted patchelf" ;;
-    *) echo "Usage: $0 [build|run|test|lint|peers|bundle]..." >&2 && exit 2 ;;
+    fuzz) wanted="$wanted clang-22 libclang-rt-22-dev" ;;
+    deb) wanted="$wanted debhelper go-md2man" ;;
+    *) echo "Usage: $0 [build|run|test|lint|peers|bundle|fuzz|deb]..." >&2 && exit 2 ;;
     esac
 done
 

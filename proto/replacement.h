@@ -7,7 +7,8 @@
 
 #include "proto/error.h"
 
-/* Starts the name of one that is being written. Its writer holds a lock on it. */
+/* Starts the name of one that is being written, before its writer's process id. Its writer holds a
+ * lock on it. */
 #define REPLACEMENT_PREFIX ".stride-"
 
 struct replacement {

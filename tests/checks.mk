@@ -1,5 +1,5 @@
 # Tests, lint, the benchmark and the bundle. Included by the top Makefile.
-.PHONY: test races checked test-programs lint tidy bench bundle
+.PHONY: test races checked test-programs lint tidy bench bundle fuzz fuzzers soak
 
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 # Arguments for the suite or the benchmark, such as ONLY='--filter fusion/*' or ONLY=sum.
@@ -8,7 +8,8 @@ ONLY ?=
 REFERENCE := $(call objects,tests/support/number.c tests/support/reference.c tests/support/cumulate.c)
 SUITE := $(call objects,tests/*.c tests/programs/*.c tests/support/*.c daemon/backend/nvrtc.c \
 	daemon/supervisor/accounts.c) $(ADMIN)
-BENCH := $(call objects,tests/bench/*.c tests/support/daemon.c daemon/backend/*.c proto/error.c)
+BENCH := $(call objects,tests/bench/*.c tests/support/daemon.c tests/support/link.c \
+	daemon/backend/*.c) $(PROTO) $(ADMIN)
 PEERS := $(wildcard tests/bench/*.py)
 STAND_IN := $(BUILD)/tests/stand-in/libcuda.so.1
 
@@ -20,10 +21,28 @@ $(BUILD)/tests/suite: $(SUITE) $(PROTO) $(SHARED)
 	@mkdir -p $(@D)
 	@$(LINK) -fopenmp $^ -o $@ -lcriterion -lpng $(PROTO_LIBS)
 
-$(BUILD)/tests/interpreter: $(filter-out %/cubins.o %/cuda.o %/nvrtc.o %/opencl.o %/opencl_tables.o,$(DAEMON)) $(PROTO) \
-		$(call objects,tests/interpreter/*.c) $(REFERENCE) $(SHARED)
+INTERPRETED := $(filter-out %/cubins.o %/cuda.o %/nvrtc.o %/opencl.o %/opencl_tables.o,$(DAEMON)) \
+	$(PROTO) $(call objects,tests/interpreter/*.c) $(REFERENCE) $(SHARED)
+
+$(BUILD)/tests/interpreter: $(INTERPRETED)
 	@mkdir -p $(@D)
 	@$(LINK) $^ -o $@ $(DAEMON_LIBS)
+
+FUZZ_TARGETS := $(basename $(notdir $(wildcard tests/fuzz/seeds/*.txt)))
+FUZZED = $(BUILD)/objects/tests/fuzz/%.o $(call objects,tests/fuzz/host.c client/lib/slice.c) \
+	$(filter-out %/daemon/main.o,$(INTERPRETED))
+
+$(BUILD)/replay/%: $(FUZZED) $(call objects,tests/fuzz/replay.c)
+	@mkdir -p $(@D)
+	@$(LINK) $^ -o $@ $(DAEMON_LIBS)
+
+$(BUILD)/fuzzers/%: $(FUZZED)
+	@mkdir -p $(@D)
+	@$(LINK) -fsanitize=fuzzer $^ -o $@ $(DAEMON_LIBS)
+
+$(BUILD)/tests/soak: $(call objects,tests/soak/*.c tests/support/daemon.c) $(PROTO) $(ADMIN) $(SHARED)
+	@mkdir -p $(@D)
+	@$(LINK) $^ -o $@ $(PROTO_LIBS)
 
 # Without sanitizers, whose allocator would double NVRTC's time.
 $(BUILD)/tests/compile: tests/cuda/compile.c daemon/backend/nvrtc.c proto/error.c \
@@ -38,7 +57,7 @@ $(STAND_IN): $(call objects,tests/cuda/stand_in.c daemon/backend/opencl*.c proto
 
 $(BUILD)/tests/bench: $(BENCH) $(SHARED) | $(PEERS:tests/bench/%=$(BUILD)/tests/%)
 	@mkdir -p $(@D)
-	@$(LINK) -fopenmp $^ -o $@ -lOpenCL -lm
+	@$(LINK) -fopenmp $^ -o $@ -lOpenCL $(PROTO_LIBS)
 
 $(BUILD)/tests/%.py: tests/bench/%.py
 	@install -Dm644 $< $@
@@ -46,7 +65,8 @@ $(BUILD)/tests/%.py: tests/bench/%.py
 test-programs: all $(BUILD)/tests/suite $(BUILD)/tests/interpreter $(BUILD)/tests/compile $(STAND_IN)
 
 # criterion passes a test that leaks unless the sanitizer aborts.
-checked: test-programs
+checked: test-programs $(FUZZ_TARGETS:%=$(BUILD)/replay/%)
+	@for target in $(FUZZ_TARGETS); do $(BUILD)/replay/$$target tests/fuzz/seeds/$$target.txt || exit; done
 	ASAN_OPTIONS=abort_on_error=1:protect_shadow_gap=0:malloc_context_size=8 \
 	UBSAN_OPTIONS=print_stacktrace=1 \
 	LSAN_OPTIONS=suppressions=$(CURDIR)/tests/leaks.supp:print_suppressions=0 \
@@ -61,6 +81,24 @@ test:
 	else echo "Skipped checking our CUDA declarations: there is no $(CUDA_HOME)/include/cuda.h."; fi
 	@$(AGAIN) all
 	@MAKE='$(MAKE)' CC='$(CC)' tests/installed.sh
+	@tests/units.sh $(BUILD)
+
+# Each target in turn, with a cap on memory. What they find stays in build/fuzz for the next run.
+FUZZ_SECONDS ?= 600
+fuzzers: $(FUZZ_TARGETS:%=$(BUILD)/fuzzers/%) $(BUILD)/replay/npy
+fuzz:
+	@deploy/packages.sh build fuzz
+	@$(AGAIN) BUILD=$(BUILD)/fuzz CC=clang-22 CFLAGS='-O1 -g $(SANITIZERS) -fsanitize=fuzzer-no-link' fuzzers
+	@cd $(BUILD)/fuzz && for target in $(or $(ONLY),$(FUZZ_TARGETS)); do \
+		mkdir -p corpus/$$target && replay/npy $(CURDIR)/tests/fuzz/seeds/$$target.txt corpus/$$target && \
+		fuzzers/$$target corpus/$$target -max_total_time=$(FUZZ_SECONDS) -timeout=10 -rss_limit_mb=1500 \
+			-malloc_limit_mb=64 -verbosity=0 -print_final_stats=1 || exit; done
+
+SOAK_MINUTES ?= 20
+soak:
+	@deploy/packages.sh build run
+	@$(AGAIN) all $(BUILD)/tests/soak
+	$(BUILD)/tests/soak $(SOAK_MINUTES)
 
 # criterion cannot run under ThreadSanitizer, so a plain suite drives the daemons. A worker that finds
 # a race ends, which fails the suite.
@@ -89,7 +127,7 @@ tidy: test-programs $(BUILD)/tests/bench $(patsubst %.c,$(BUILD)/tidy/%,$(TIDIED
 lint:
 	@deploy/packages.sh build test lint
 	@clang-format-22 --dry-run -Werror $(FORMATTED)
-	shellcheck deploy/*.sh tests/*.sh .ci/run
+	shellcheck deploy/*.sh deploy/debian/*.postrm tests/*.sh .ci/run
 	pyflakes3 $(PEERS)
 	@$(AGAIN) BUILD=$(BUILD)/lint CFLAGS='-O2 -Werror' tidy
 

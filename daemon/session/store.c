@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <signal.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -39,9 +40,10 @@ static bool name_of(const char *file, char name[MAX_KEPT_NAME + 1])
 /* A file whose writer was killed has no lock. A new one is empty until it has. */
 static bool remove_if_abandoned(int folder, const char *file, const struct stat *status)
 {
-    int fd = status->st_size && !strncmp(file, REPLACEMENT_PREFIX, strlen(REPLACEMENT_PREFIX))
-                 ? openat(folder, file, O_RDWR | O_CLOEXEC)
-                 : -1;
+    if (strncmp(file, REPLACEMENT_PREFIX, strlen(REPLACEMENT_PREFIX)) != 0)
+        return false;
+    pid_t writer = (pid_t)strtol(file + strlen(REPLACEMENT_PREFIX), NULL, 10);
+    int fd = status->st_size || kill(writer, 0) ? openat(folder, file, O_RDWR | O_CLOEXEC) : -1;
     bool removed = fd >= 0 && !flock(fd, LOCK_EX | LOCK_NB) && !unlinkat(folder, file, 0);
     if (fd >= 0)
         close(fd);

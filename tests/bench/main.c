@@ -1,7 +1,7 @@
 /* bench/main.c: times each case beside the device's copy bandwidth and the installed peers.
  *
- * Usage: bench [-s SIDE] [CASE]...   (a case may be a pattern, and so are "transfers" and
- * "scheduler") */
+ * Usage: bench [-s SIDE] [CASE]...   (a case may be a pattern, and so are "transfers",
+ * "scheduler" and "remote") */
 #include <err.h>
 #include <fnmatch.h>
 #include <math.h>
@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "tests/bench/peers.h"
+#include "tests/bench/remote.h"
 #include "tests/bench/scheduler.h"
 #include "tests/bench/timing.h"
 
@@ -231,6 +232,8 @@ int main(int argc, char **argv)
         run_size(&bench, SMALL_SIDE);
     if (is_wanted(&bench, "scheduler"))
         scheduler_run(device);
+    if (is_wanted(&bench, "remote"))
+        remote_run(device);
     peers_stop();
     stride_close(bench.session);
     return EXIT_SUCCESS;

@@ -14,6 +14,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "proto/admin/call.h"
+
 enum { MAX_ARGUMENTS = 16, MAX_LOG = 1 << 16 };
 
 const char *built(const char *path)
@@ -55,6 +57,28 @@ int daemon_port(const struct daemon *daemon, const char *scheme)
     if (!address)
         errx(EXIT_FAILURE, "the daemon has no %s address", scheme);
     return (int)strtol((char *)memrchr(address, ':', strcspn(address, "\n")) + 1, NULL, 10);
+}
+
+const char *daemon_add_key(const struct daemon *daemon, char *path, size_t size)
+{
+    static char tenant[MAX_TENANT_NAME + 1];
+    Stride__AdminRequest request = STRIDE__ADMIN_REQUEST__INIT;
+    Stride__AdminReply *reply;
+    struct sockaddr_un address;
+    struct error error;
+    (void)snprintf(tenant, sizeof tenant, "%u", geteuid() ? geteuid() : ALICE);
+    (void)snprintf(path, size, "%s/key", daemon->folder);
+    request.command = COMMAND(ADD_KEY);
+    request.tenant = tenant;
+    if (address_parse(daemon->url, &address, &error) || address_of_control(&address, &error) ||
+        admin_call(&address, &request, &reply, &error))
+        errx(EXIT_FAILURE, "%s", error.message);
+    FILE *file = fopen(path, "we");
+    if (!file || (fputs(reply->key_file, file) < 0) | fclose(file))
+        err(EXIT_FAILURE, "%s", path);
+    (void)snprintf(tenant, sizeof tenant, "%s", reply->keys[0]->tenant);
+    stride__admin_reply__free_unpacked(reply, NULL);
+    return tenant;
 }
 
 void daemon_print_log(const struct daemon *daemon)

@@ -3,6 +3,9 @@
 
 #include <sys/types.h>
 
+/* Accounts that have only numbers. */
+enum { ALICE = 61001, BOB = 61002 };
+
 struct daemon {
     pid_t pid;
     char folder[64], url[100], log[100];
@@ -19,6 +22,8 @@ bool daemon_logged(const struct daemon *daemon, const char *text);
 int daemon_count_logged(const struct daemon *daemon, const char *text);
 /* Of the first address that it logged with "tcp:" or "http://". */
 int daemon_port(const struct daemon *daemon, const char *scheme);
+/* Writes a key to a file in its folder, and returns the tenant: ALICE for root, else the caller. */
+const char *daemon_add_key(const struct daemon *daemon, char *path, size_t size);
 void daemon_print_log(const struct daemon *daemon);
 /* Removes its folder too. Unless it ended with status 0, prints its log and returns false. */
 bool daemon_stop(struct daemon *daemon);

@@ -1,14 +1,11 @@
 /* support/node.h: a daemon as an operator runs it, with a configuration file, TCP and metrics.
  *
- * There is one to a test, whose folder is the current one. Tests of several tenants need root, and
- * use accounts that have only numbers. */
+ * There is one to a test, whose folder is the current one. Tests of several tenants need root. */
 #pragma once
 
 #include "proto/admin/call.h"
 #include "tests/support/handles.h"
 #include "tests/support/process.h"
-
-enum { ALICE = 61001, BOB = 61002 };
 
 extern struct daemon node;
 
