@@ -7,20 +7,25 @@
 #include "tests/support/node.h"
 #include "tests/support/raw.h"
 
-static bool status_has(pid_t pid, const char *line)
+static bool proc_has(pid_t pid, const char *name, const char *part)
 {
-    char text[4096];
-    (void)snprintf(text, sizeof text, "/proc/%d/status", pid);
+    char text[1 << 16];
+    (void)snprintf(text, sizeof text, "/proc/%d/%s", pid, name);
     FILE *file = fopen(text, "re");
     cr_assert(file);
-    text[fread(text, 1, sizeof text - 1, file)] = 0;
+    size_t size = fread(text, 1, sizeof text, file);
     (void)fclose(file);
-    return strstr(text, line);
+    return memmem(text, size, part, strlen(part));
+}
+
+static bool status_has(pid_t pid, const char *line)
+{
+    return proc_has(pid, "status", line);
 }
 
 Test(tenants, each_worker_has_its_tenants_account_and_no_privilege, .init = node_need_root)
 {
-    node_start("");
+    node_start_with(INTERPRETER, "", "OPERATORS_TOKEN=1");
     pid_t gateway = process_child_of(node.pid);
     stride_session *alice = node_connect(ALICE), *root = node_connect(0);
     pid_t pids[] = {(pid_t)node_state_of(ALICE)->pid, (pid_t)node_state_of(0)->pid, gateway};
@@ -31,6 +36,8 @@ Test(tenants, each_worker_has_its_tenants_account_and_no_privilege, .init = node
                   status_has(pids[i], "CapAmb:\t0000000000000000\nNoNewPrivs:\t1"));
     cr_expect(status_has(pids[0], "Gid:\t65534\t65534\t65534\t65534\n") &&
               status_has(pids[0], "Groups:\t65534 \n"));
+    cr_expect(proc_has(pids[0], "environ", "PATH=") &&
+              !proc_has(pids[0], "environ", "OPERATORS_TOKEN"));
     close_checked(alice);
     close_checked(root);
     node_stop();
@@ -278,7 +285,7 @@ Test(tenants, an_operator_can_watch_kill_drain_and_resume)
 
 Test(tenants, the_health_page_follows_a_device_that_breaks)
 {
-    node_start_with(INTERPRETER, "", "INTERPRETER_BREAKS_WITH=broken");
+    node_start_with(INTERPRETER, "", "STRIDE_TEST_BREAKS_WITH=broken");
     stride_session *s = node_connect(geteuid());
     cr_expect(strstr(node_get("/health"), " 200 "));
     cr_assert(!mkdir("broken", 0700));

@@ -2,6 +2,7 @@
 #include "supervisor/child.h"
 
 #include <errno.h>
+#include <fnmatch.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -117,7 +118,40 @@ static void on_process_exit(uv_process_t *process, int64_t status, int signal)
     child->events.on_exit(child->events.argument, signal || status ? how : NULL);
 }
 
-static int spawn(uv_loop_t *loop, struct child *child, char **arguments, int control, int output)
+/* Another account can read its process's environment, so it gets only what drivers and compilers
+ * take. The caller frees the list. */
+static char **choose_environment(uid_t uid)
+{
+    static const char *const passed[] = {"PATH=*",
+                                         "LANG=*",
+                                         "LC_*",
+                                         "LD_LIBRARY_PATH=*",
+                                         "STRIDE*",
+                                         "CUDA_*",
+                                         "NVIDIA_VISIBLE_*",
+                                         "OCL_*",
+                                         "POCL_*",
+                                         "ROCR_*",
+                                         "HSA_*",
+                                         "ZE_*",
+                                         "?SAN_OPTIONS=*",
+                                         "UBSAN_OPTIONS=*"};
+    int count = 0, kept = 0;
+    while (environ[count])
+        count++;
+    char **list = must(calloc((size_t)count + 1, sizeof *list));
+    for (int i = 0; i < count; i++) {
+        bool passes = uid == geteuid();
+        for (int k = 0; k < COUNT_OF(passed); k++)
+            passes |= !fnmatch(passed[k], environ[i], 0);
+        if (passes)
+            list[kept++] = environ[i];
+    }
+    return list;
+}
+
+static int spawn(uv_loop_t *loop, struct child *child, char **arguments, char **environment,
+                 int control, int output)
 {
     uv_stdio_container_t streams[WORKER_FD + 1] = {
         [STDOUT_FILENO] = {UV_INHERIT_FD, {.fd = output}},
@@ -131,6 +165,7 @@ static int spawn(uv_loop_t *loop, struct child *child, char **arguments, int con
     int rc = uv_spawn(loop, &child->process,
                       &(uv_process_options_t){.file = "/proc/self/exe",
                                               .args = arguments,
+                                              .env = environment,
                                               .exit_cb = on_process_exit,
                                               .flags = UV_PROCESS_DETACHED,
                                               .stdio = streams,
@@ -153,7 +188,9 @@ int child_start(uv_loop_t *loop, const char *role, char **arguments, const struc
     struct child *child = NEW(struct child);
     *child = (struct child){.control_fd = ends[0], .output_fd = ends[2], .events = *events};
     (void)snprintf(child->role, sizeof child->role, "%s", role);
-    int rc = spawn(loop, child, arguments, ends[1], ends[3]);
+    char **environment = choose_environment(setup->account.uid);
+    int rc = spawn(loop, child, arguments, environment, ends[1], ends[3]);
+    free(environment);
     close(ends[1]);
     close(ends[3]);
     if (rc) {

@@ -237,7 +237,7 @@ static void unload(struct driver *driver, struct kernel *kernel)
 /* Once the file that this variable names exists, the device has failed. */
 static int check_health(struct error *err)
 {
-    const char *path = getenv("INTERPRETER_BREAKS_WITH");
+    const char *path = getenv("STRIDE_TEST_BREAKS_WITH");
     return path && !access(path, F_OK) ? fail(err, ERR(DEVICE), "it has been broken") : 0;
 }
 
