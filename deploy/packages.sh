@@ -13,7 +13,7 @@ for purpose; do
     lint) wanted="$wanted clang-format-22 clang-tidy-22 shellcheck pyflakes3" ;;
     peers) wanted="$wanted python3-numpy python3-scipy" ;;
     bundle) wanted="$wanted patchelf" ;;
-    fuzz) wanted="$wanted clang-22 libclang-rt-22-dev" ;;
+    fuzz) wanted="$wanted clang-22 libclang-rt-22-dev llvm-22" ;;
     deb) wanted="$wanted debhelper go-md2man" ;;
     *) echo "Usage: $0 [build|run|test|lint|peers|bundle|fuzz|deb]..." >&2 && exit 2 ;;
     esac

@@ -92,7 +92,7 @@ fuzz:
 	@cd $(BUILD)/fuzz && for target in $(or $(ONLY),$(FUZZ_TARGETS)); do \
 		mkdir -p corpus/$$target && replay/npy $(CURDIR)/tests/fuzz/seeds/$$target.txt corpus/$$target && \
 		fuzzers/$$target corpus/$$target -max_total_time=$(FUZZ_SECONDS) -timeout=10 -rss_limit_mb=1500 \
-			-malloc_limit_mb=64 -verbosity=0 -print_final_stats=1 || exit; done
+			-malloc_limit_mb=64 -verbosity=0 -print_funcs=0 -print_final_stats=1 || exit; done
 
 SOAK_MINUTES ?= 20
 soak:

@@ -1,4 +1,4 @@
-/* ir/limits.h: what the operator allows a tenant. docs/operating.md describes each. */
+/* ir/limits.h: what the operator allows a tenant. docs/strided.conf.5.md describes each. */
 #pragma once
 
 #include <stdint.h>

@@ -1,4 +1,4 @@
-/* supervisor/config.h: the configuration file, as docs/operating.md describes it. */
+/* supervisor/config.h: the configuration file, as docs/strided.conf.5.md describes it. */
 #pragma once
 
 #include <stdio.h>
