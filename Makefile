@@ -4,6 +4,7 @@ PREFIX ?= /usr/local
 BUILD ?= build
 CFLAGS ?= -O2 -g
 CUDA_HOME ?= /usr/local/cuda
+PYTHON ?= python3
 JOBS ?= $(shell nproc)
 
 RELEASE := $(shell sed -n 's/.*STRIDED_RELEASE "\(.*\)"/\1/p' proto/address.h)
@@ -29,7 +30,7 @@ LIBRARY := $(call objects,client/lib/*.c)
 SHARED := $(BUILD)/lib/libstride.so
 EXAMPLES := $(patsubst client/examples/%.c,$(BUILD)/bin/%,$(wildcard client/examples/*.c))
 
-.PHONY: all demo install deb clean
+.PHONY: all python demo install deb clean
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -76,6 +77,24 @@ $(BUILD)/bin/stridectl: $(call objects,client/stridectl/*.c) $(ADMIN) $(PROTO) $
 $(EXAMPLES): $(BUILD)/bin/%: $(BUILD)/objects/client/examples/%.o $(SHARED)
 	@mkdir -p $(@D)
 	@$(LINK) $^ -o $@ -Wl,--as-needed -lpng -lm
+
+# The package as it is installed: with the library inside its extension, and the daemon beside that.
+PACKAGE := $(BUILD)/python/strided
+PYTHON_HEADERS = -isystem $(shell $(PYTHON) -c 'import sysconfig; print(sysconfig.get_path("include"))')
+python: $(PACKAGE)/_core.abi3.so $(PACKAGE)/strided \
+	$(patsubst client/python/strided/%,$(PACKAGE)/%,$(wildcard client/python/strided/*.*))
+
+$(BUILD)/objects/client/python/%.o: EXTRA += $(PYTHON_HEADERS)
+
+$(PACKAGE)/_core.abi3.so: $(call objects,client/python/core/*.c) $(LIBRARY) $(PROTO)
+	@mkdir -p $(@D)
+	@$(LINK) -shared -Wl,-Bsymbolic-functions $^ -o $@ $(PROTO_LIBS)
+
+$(PACKAGE)/strided: $(BUILD)/bin/strided
+	@install -D $< $@
+
+$(PACKAGE)/%: client/python/strided/%
+	@install -Dm644 $< $@
 
 demo:
 	@deploy/packages.sh build run

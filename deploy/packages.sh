@@ -10,12 +10,13 @@ for purpose; do
                    libinih-dev libsystemd-dev libmicrohttpd-dev libjson-c-dev" ;;
     run) wanted="$wanted pocl-opencl-icd" ;;
     test) wanted="$wanted libcriterion-dev systemd socat" ;;
-    lint) wanted="$wanted clang-format-22 clang-tidy-22 shellcheck pyflakes3" ;;
+    lint) wanted="$wanted clang-format-22 clang-tidy-22 shellcheck" ;;
     peers) wanted="$wanted python3-numpy python3-scipy" ;;
     bundle) wanted="$wanted patchelf" ;;
+    python) wanted="$wanted python3-dev python3-venv" ;;
     fuzz) wanted="$wanted clang-22 libclang-rt-22-dev llvm-22" ;;
     deb) wanted="$wanted debhelper go-md2man" ;;
-    *) echo "Usage: $0 [build|run|test|lint|peers|bundle|fuzz|deb]..." >&2 && exit 2 ;;
+    *) echo "Usage: $0 [build|run|test|lint|peers|bundle|python|fuzz|deb]..." >&2 && exit 2 ;;
     esac
 done
 

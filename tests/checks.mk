@@ -1,5 +1,5 @@
 # Tests, lint, the benchmark and the bundle. Included by the top Makefile.
-.PHONY: test races checked test-programs lint tidy bench bundle fuzz fuzzers soak
+.PHONY: test races checked test-programs lint tidy bench bundle fuzz fuzzers soak python-checked
 
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 # Arguments for the suite or the benchmark, such as ONLY='--filter fusion/*' or ONLY=sum.
@@ -73,15 +73,28 @@ checked: test-programs $(FUZZ_TARGETS:%=$(BUILD)/replay/%)
 	POCL_CACHE_DIR=$(abspath $(BUILD))/pocl-cache $(BUILD)/tests/suite $(ONLY)
 
 test:
-	@deploy/packages.sh build run test
+	@deploy/packages.sh build run test python
 	@$(AGAIN) BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g $(SANITIZERS)' checked
 	@if [ -e $(CUDA_HOME)/include/cuda.h ]; then \
 		$(COMPILE) -isystem $(CUDA_HOME)/include -fsyntax-only tests/cuda/declarations.c && \
 		echo "Our declarations agree with cuda.h and nvrtc.h."; \
 	else echo "Skipped checking our CUDA declarations: there is no $(CUDA_HOME)/include/cuda.h."; fi
-	@$(AGAIN) all
+	@$(AGAIN) all python-checked
 	@MAKE='$(MAKE)' CC='$(CC)' tests/installed.sh
 	@tests/units.sh $(BUILD)
+
+# Python's tools come from PyPI, since Debian's NumPy is older than 2.
+VENV := build/venv
+$(VENV)/done: pyproject.toml
+	@deploy/packages.sh python
+	@$(PYTHON) -m venv $(VENV)
+	@$(VENV)/bin/python -m pip install -q --upgrade pip
+	@$(VENV)/bin/python -m pip install -q --no-compile --group check
+	@touch $@
+
+python-checked: $(VENV)/done python $(BUILD)/tests/interpreter
+	PYTHONPATH=$(BUILD)/python POCL_CACHE_DIR=$(abspath $(BUILD))/pocl-cache \
+		HYPOTHESIS_STORAGE_DIRECTORY=$(BUILD)/hypothesis $(VENV)/bin/pytest -q
 
 # Each target in turn, with a cap on memory. What they find stays in build/fuzz for the next run.
 FUZZ_SECONDS ?= 600
@@ -119,16 +132,17 @@ TIDIED := $(filter-out tests/cuda/declarations.c,$(filter %.c,$(FORMATTED)))
 
 $(BUILD)/tidy/%: $(BUILD)/objects/%.o .clang-tidy
 	@mkdir -p $(@D)
-	@clang-tidy-22 --quiet $*.c -- $(LANGUAGE) -idirafter $(GCC_HEADERS) 2>$@.log || { cat $@.log; exit 1; }
+	@clang-tidy-22 --quiet $*.c -- $(LANGUAGE) $(PYTHON_HEADERS) -idirafter $(GCC_HEADERS) 2>$@.log || { cat $@.log; exit 1; }
 	@touch $@
 
 tidy: test-programs $(BUILD)/tests/bench $(patsubst %.c,$(BUILD)/tidy/%,$(TIDIED))
 
-lint:
+lint: $(VENV)/done
 	@deploy/packages.sh build test lint
 	@clang-format-22 --dry-run -Werror $(FORMATTED)
 	shellcheck deploy/*.sh deploy/debian/*.postrm tests/*.sh .ci/run
-	pyflakes3 $(PEERS)
+	$(VENV)/bin/ruff check -q && $(VENV)/bin/ruff format -q --check
+	$(VENV)/bin/mypy
 	@$(AGAIN) BUILD=$(BUILD)/lint CFLAGS='-O2 -Werror' tidy
 
 bench:
@@ -137,6 +151,6 @@ bench:
 	STRIDE_URL=$${STRIDE_URL:-private:} $(BUILD)/tests/bench $(ONLY)
 
 bundle:
-	@deploy/packages.sh build test bundle
-	@$(AGAIN) test-programs $(BUILD)/tests/bench
+	@deploy/packages.sh build test bundle python
+	@$(AGAIN) test-programs python $(BUILD)/tests/bench
 	@deploy/bundle.sh $(BUILD) $(BUILD)/bundle

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs into a temporary folder, and builds and runs programs against that as a user would.
-# Run from the repository root, after `make all`.
+# Run from the repository root, after `make all python-checked`.
 # shellcheck disable=SC2046,SC2086 # Commands and lists of flags are meant to split into words.
 set -eu
 : "${MAKE:=make}" "${CC:=cc}" "${CXX:=c++}"
@@ -54,4 +54,10 @@ $CC -std=c11 $strict tests/installed/small.c -o "$folder/static" \
 expect_answer PATH="$prefix/bin:$PATH" "$folder/static"
 STRIDE_URL=private: PATH=$folder "$folder/static" | grep -q 'cannot start strided' ||
     fail 'a missing daemon was not reported'
-echo 'The installed libraries work, shared and static.'
+
+python=$PWD/build/venv/bin/python
+"$python" -m pip install -q --no-deps --target "$folder/python" .
+cd "$folder"
+expect_answer PYTHONPATH=python "$python" -c \
+    'import strided as xp; print(*xp.asarray([10, 20, 30])[::-1].tolist())'
+echo 'The installed libraries work: shared, static and in Python.'

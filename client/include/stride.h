@@ -63,6 +63,11 @@ size_t stride_type_size(stride_type type);
 
 typedef struct stride_session stride_session;
 
+/* Waits in the library's place, as poll does, for a binding that has a lock to give up or signals
+ * to handle. If it returns false, it must until the call is over. A call that needed an answer then
+ * fails with STRIDE_ERROR_CANCELLED; no work is lost, and the session goes on. */
+typedef bool stride_waiter(void *argument, int descriptor, int events, int milliseconds);
+
 /* A member that is 0 or NULL is taken from the environment. */
 typedef struct {
     const char *url;      /* STRIDE_URL: "unix:PATH", "stride://TENANT@HOST:PORT" or "private:" */
@@ -74,6 +79,9 @@ typedef struct {
     bool survey;          /* opens no device, and only lists them for stride_devices */
     const char *key_file; /* STRIDE_KEY_FILE, for a remote daemon */
     double timeout; /* STRIDE_TIMEOUT, else 30: seconds for connecting, and for a silent link */
+    bool checked;   /* a promise to check every status, so a write that is refused marks nothing */
+    stride_waiter *waiter; /* once it has connected */
+    void *waiter_argument;
 } stride_options;
 
 typedef struct {
@@ -165,7 +173,8 @@ typedef struct {
     stride_type type;
     stride_list shape, strides;
     int64_t offset, count;
-    size_t bytes; /* that a read of it takes */
+    size_t bytes;    /* that a read of it takes */
+    uint32_t memory; /* equal among a session's live views of one memory */
 } stride_layout;
 
 /* On failure, *out is all zeros. */

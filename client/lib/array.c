@@ -150,7 +150,7 @@ stride_array array_refuse(stride_session *session, const char *name, struct erro
 stride_status array_fail_write(stride_session *session, const struct array *target,
                                struct failure *failure)
 {
-    if (!session_death(session))
+    if (!session_death(session) && !session->checked)
         outbox_fail(session, target ? target->base : 0, &failure->error);
     return session_report(session, failure);
 }
@@ -282,6 +282,7 @@ stride_status stride_describe(stride_array x, stride_layout *out)
     out->shape = out->strides = values_shape(&array->view);
     for (int k = 0; k < array->view.rank; k++)
         out->strides.values[k] = array->view.axes[k].stride;
+    out->memory = array->base;
     out->offset = array->view.offset;
     out->count = view_count(&array->view);
     out->bytes = (size_t)view_bytes(&array->view);

@@ -100,7 +100,6 @@ static int greet(stride_session *session, const struct route *route, Stride__Hel
     wire_put(session, &request, NULL);
     if (!session->tls && !hello->survey && !hello->cancel)
         wire_offer_slots(session);
-    wire_send(session);
     wire_await(session, &greeting.awaiting, true);
     /* On the node, the supervisor notices a worker that has stopped. */
     session->patience_ms = session->tls ? session->patience_ms : 0;
@@ -126,7 +125,11 @@ static int open_session(stride_session *session, stride_options options, struct 
     hello.explain = session->explain = options.explain;
     hello.gpu_shape = options.gpu_shape;
     hello.survey = options.survey;
-    return greet(session, &session->route, &hello, err);
+    int rc = greet(session, &session->route, &hello, err);
+    session->checked = options.checked;
+    session->waiter = options.waiter;
+    session->waiter_argument = options.waiter_argument;
+    return rc;
 }
 
 static stride_session *new_session(void)

@@ -52,7 +52,6 @@ static struct failure *ask(stride_session *session, struct asking *asking,
     outbox_pack(session, false);
     wire_expect(session, &asking->awaiting);
     wire_put(session, &request, NULL);
-    wire_send(session);
     wire_await(session, &asking->awaiting, true);
     return wire_failure(session, &asking->awaiting);
 }

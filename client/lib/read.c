@@ -60,9 +60,13 @@ static void request_pieces(stride_ticket *ticket, const struct array *array, enu
     wire_expect(ticket->session, &ticket->awaiting);
     if (!pieces.count)
         transfer_request(ticket->session, array->base, &array->view, 0, NULL);
-    for (pieces.done = 0; !session_death(ticket->session) && pieces_next(&pieces, &piece);)
-        transfer_request(ticket->session, array->base, &piece.device,
-                         wire_take_slot(ticket->session, piece.size, use, &(char *){NULL}), NULL);
+    for (pieces.done = 0; !session_death(ticket->session) && pieces_next(&pieces, &piece);) {
+        uint32_t slot = wire_take_slot(ticket->session, piece.size, use, &(char *){NULL});
+        for (struct piece rest; wire_was_interrupted(ticket->session, &ticket->awaiting) &&
+                                pieces_next(&pieces, &rest);)
+            ticket->awaiting.replies--;
+        transfer_request(ticket->session, array->base, &piece.device, slot, NULL);
+    }
     wire_send(ticket->session);
 }
 

@@ -33,6 +33,9 @@ struct stride_session {
     int unread_count;
     stride_device *devices;
     int device_count;
+    bool checked;
+    stride_waiter *waiter;
+    void *waiter_argument;
     stride_progress *progress;
     void *progress_argument;
 

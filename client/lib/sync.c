@@ -43,7 +43,6 @@ static stride_status synchronise(stride_session *session, bool cancel, stride_co
     outbox_pack(session, false);
     wire_expect(session, &syncing.awaiting);
     wire_put(session, &request, NULL);
-    wire_send(session);
     wire_await(session, &syncing.awaiting, true);
 
     /* The two sides cannot order each other's failures, so ours wait for the next sync. */

@@ -23,7 +23,17 @@ enum {
     STALL_MS = 5,
 };
 
+/* Takes the replies that an interrupted call has left. */
+struct orphan {
+    struct awaiting awaiting;
+    LIST_ENTRY(orphan) link;
+    stride_session *session;
+    char sink[MAX_PAYLOAD];
+};
+
 struct wire {
+    LIST_HEAD(, orphan) orphans;
+    bool interrupted; /* the latest wait was */
     struct bytes in, out;
     struct arena reply;
     STAILQ_HEAD(, awaiting) awaited;
@@ -47,6 +57,10 @@ void wire_free(struct wire *wire)
 {
     if (!wire)
         return;
+    for (struct orphan *orphan = LIST_FIRST(&wire->orphans), *next; orphan; orphan = next) {
+        next = LIST_NEXT(orphan, link);
+        free(orphan);
+    }
     slots_unmap(wire->slots);
     bytes_free(&wire->in);
     bytes_free(&wire->out);
@@ -54,10 +68,29 @@ void wire_free(struct wire *wire)
     free(wire);
 }
 
+static void *into_sink(struct awaiting *awaiting, const Stride__Reply *reply)
+{
+    return reply->payload <= MAX_PAYLOAD ? ((struct orphan *)awaiting)->sink : NULL;
+}
+
+static void ignore_payload(struct awaiting *, const char *)
+{
+}
+
 static void count_reply(struct wire *wire)
 {
-    if (!--STAILQ_FIRST(&wire->awaited)->replies)
-        STAILQ_REMOVE_HEAD(&wire->awaited, link);
+    struct awaiting *awaiting = STAILQ_FIRST(&wire->awaited);
+    if (--awaiting->replies)
+        return;
+    STAILQ_REMOVE_HEAD(&wire->awaited, link);
+    if (awaiting->on_reply != into_sink)
+        return;
+    struct orphan *orphan = (struct orphan *)awaiting;
+    /* The daemon counts a failure as read, so the next sync must get it from here. */
+    if (awaiting->error.status && awaiting->error.status != ERR(CANCELLED))
+        session_note(orphan->session, NULL, &awaiting->error);
+    LIST_REMOVE(orphan, link);
+    free(orphan);
 }
 
 static void advance_payload(struct wire *wire, size_t size)
@@ -144,13 +177,30 @@ static void note_movement(const stride_session *session)
         session->wire->moved = deadline_after(0);
 }
 
+/* As deadline_poll. */
+static int poll_through_caller(stride_session *session, int events, int64_t deadline)
+{
+    enum { LONGEST_WAIT_MS = 100 };
+    int came = 0;
+    for (int64_t left; !came && (left = deadline - deadline_after(0)) > 0;) {
+        session->wire->interrupted = !session->waiter(session->waiter_argument, session->fd, events,
+                                                      (int)min_i64(left, LONGEST_WAIT_MS));
+        if (session->wire->interrupted)
+            return 0;
+        came = deadline_poll(session->fd, events, 0);
+    }
+    return came;
+}
+
 /* Returns the events that have come. Kills the session if the daemon has been silent for too long.
  */
 static int await_events(stride_session *session, int events, bool block)
 {
     int64_t deadline =
         session->patience_ms ? session->wire->moved + session->patience_ms : NO_DEADLINE;
-    int came = block ? deadline_poll(session->fd, events, deadline) : 0;
+    int came = !block            ? 0
+               : session->waiter ? poll_through_caller(session, events, deadline)
+                                 : deadline_poll(session->fd, events, deadline);
     struct error err;
     if (!came && deadline_after(0) >= deadline) {
         error_set(&err, ERR(CONNECTION), "the daemon at %s has been silent for %g s",
@@ -171,9 +221,10 @@ static bool receive(stride_session *session, bool block)
     if (session_death(session))
         return false;
     size_t wanted = direct ? wire->payload_size : RECEIVE_SIZE;
-    ssize_t size = session->tls ? tls_receive(session->tls, room, wanted)
-                                : recv(session->fd, room, wanted,
-                                       block && !session->patience_ms ? 0 : MSG_DONTWAIT);
+    ssize_t size =
+        session->tls ? tls_receive(session->tls, room, wanted)
+                     : recv(session->fd, room, wanted,
+                            block && !session->patience_ms && !session->waiter ? 0 : MSG_DONTWAIT);
     if (size < 0 && (errno == EINTR || errno == EAGAIN))
         return errno == EINTR || await_events(session, POLLIN, block);
 
@@ -216,11 +267,22 @@ static ssize_t send_some(stride_session *session, const char *payload, size_t si
     return tls_flush(session->tls) < 0 ? -1 : 0;
 }
 
+static void queue_payload(stride_session *session, const void *payload, size_t size)
+{
+    struct bytes *out = &session->wire->out;
+    if (size && session_needs(session, bytes_reserve(out, size))) {
+        memcpy(out->data + out->end, payload, size);
+        out->end += size;
+    }
+}
+
+/* If it is interrupted, the rest stays queued. */
 static void send_with(stride_session *session, const char *payload, size_t size)
 {
     struct bytes *out = &session->wire->out;
     note_movement(session);
-    while (!session_death(session) &&
+    session->wire->interrupted = false;
+    while (!session_death(session) && !session->wire->interrupted &&
            (bytes_size(out) || size || (session->tls && tls_has_output(session->tls)))) {
         ssize_t sent = send_some(session, payload, size);
         if (sent >= 0) {
@@ -240,6 +302,8 @@ static void send_with(stride_session *session, const char *payload, size_t size)
             session_kill(session, &err);
         }
     }
+    if (!session_death(session))
+        queue_payload(session, payload, size);
 }
 
 void wire_send(stride_session *session)
@@ -257,9 +321,8 @@ void wire_put(stride_session *session, const Stride__Request *request, const voi
         wire_send(session);
     } else if (bytes_size(out) + request->payload >= SEND_SIZE) {
         send_with(session, payload, request->payload);
-    } else if (request->payload && session_needs(session, bytes_reserve(out, request->payload))) {
-        memcpy(out->data + out->end, payload, request->payload);
-        out->end += request->payload;
+    } else {
+        queue_payload(session, payload, request->payload);
     }
 }
 
@@ -290,9 +353,12 @@ static bool must_wait(const struct wire *wire, enum slot_use use)
 uint32_t wire_take_slot(stride_session *session, size_t size, enum slot_use use, char **memory)
 {
     struct wire *wire = session->wire;
+    wire->interrupted = false;
     if (!wire->slots || size < LEAST_SHARED)
         return 0;
-    while (must_wait(wire, use) && !session_death(session)) {
+    if (must_wait(wire, use))
+        wire_send(session);
+    while (must_wait(wire, use) && !session_death(session) && !wire->interrupted) {
         bool timed = use == FOR_WRITE && !wire->stalled;
         if (timed && !deadline_poll(session->fd, POLLIN, deadline_after(STALL_MS)))
             wire->stalled = true;
@@ -312,10 +378,40 @@ void wire_expect(stride_session *session, struct awaiting *awaiting)
     STAILQ_INSERT_TAIL(&session->wire->awaited, awaiting, link);
 }
 
-bool wire_await(stride_session *session, const struct awaiting *awaiting, bool block)
+bool wire_was_interrupted(stride_session *session, struct awaiting *awaiting)
 {
+    if (session->wire->interrupted)
+        error_set(&awaiting->error, ERR(CANCELLED), "the wait was interrupted");
+    return session->wire->interrupted;
+}
+
+static void hand_to_orphan(stride_session *session, struct awaiting *awaiting)
+{
+    struct wire *wire = session->wire;
+    struct orphan *orphan = session_needs(session, malloc(sizeof *orphan));
+    if (!orphan)
+        return;
+    orphan->awaiting = *awaiting;
+    orphan->awaiting.on_reply = into_sink;
+    orphan->awaiting.on_payload = ignore_payload;
+    orphan->session = session;
+    LIST_INSERT_HEAD(&wire->orphans, orphan, link);
+    if (awaiting == STAILQ_FIRST(&wire->awaited))
+        wire->payload = orphan->sink;
+    STAILQ_INSERT_AFTER(&wire->awaited, awaiting, &orphan->awaiting, link);
+    STAILQ_REMOVE(&wire->awaited, awaiting, awaiting, link);
+    awaiting->replies = 0;
+    wire_was_interrupted(session, awaiting);
+}
+
+bool wire_await(stride_session *session, struct awaiting *awaiting, bool block)
+{
+    if (block && awaiting->replies && !session_death(session))
+        wire_send(session);
     while (awaiting->replies && !session_death(session))
-        if (!receive(session, block) && !block)
+        if (block && session->wire->interrupted)
+            hand_to_orphan(session, awaiting);
+        else if (!receive(session, block) && !block)
             break;
     return !awaiting->replies || session_death(session);
 }

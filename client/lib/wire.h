@@ -31,7 +31,10 @@ void wire_expect(stride_session *session, struct awaiting *awaiting);
 /* Queues a request and its payload, and sends once enough has gathered. */
 void wire_put(stride_session *session, const Stride__Request *request, const void *payload);
 void wire_send(stride_session *session);
-/* Takes in what has arrived, or waits for it all. True if there is no more to wait for. */
-bool wire_await(stride_session *session, const struct awaiting *awaiting, bool block);
+/* Whether the latest wait for room or a slot was. That is then the error of `awaiting`. */
+bool wire_was_interrupted(stride_session *session, struct awaiting *awaiting);
+/* Takes in what has arrived; or sends what is queued, and waits for it all. True if there is no
+ * more to wait for. */
+bool wire_await(stride_session *session, struct awaiting *awaiting, bool block);
 /* For a wait that is over: what went wrong, or NULL. */
 struct failure *wire_failure(stride_session *session, struct awaiting *awaiting);

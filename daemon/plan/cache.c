@@ -4,7 +4,8 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-enum { BUCKETS = 1 << 14, MAX_BYTES = 64 << 20, ENTRY_OVERHEAD = 2 << 10 };
+/* The overhead also bounds how many small plans there are. */
+enum { BUCKETS = 1 << 14, MAX_BYTES = 64 << 20, ENTRY_OVERHEAD = 32 << 10 };
 
 struct entry {
     LIST_ENTRY(entry) bucket;
