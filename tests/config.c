@@ -29,7 +29,8 @@ Test(config, every_spelling_means_the_same)
     expect_outcome(clean, 0, "device_memory = 8.0 GiB\nhost_memory = 10%\n");
     expect_outcome(clean, 0, "[tenant 1234]\ndevices = cuda:0 cuda:1 \nkept = 1.5 GiB\n");
     cr_expect_str_eq(messy.text, clean.text);
-    cr_expect_str_eq(check_bytes(clean.text, strlen(clean.text)).text, clean.text);
+    struct outcome again = check_bytes(clean.text, strlen(clean.text));
+    cr_expect_str_eq(again.text, clean.text);
 }
 
 Test(config, a_mistake_names_its_file_and_line)

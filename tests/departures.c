@@ -235,7 +235,8 @@ Test(departures, the_library_names_both_versions_to_a_daemon_of_another,
 {
     struct sockaddr_un address = {AF_UNIX, "socket"};
     int listener = socket(AF_UNIX, SOCK_STREAM, 0);
-    cr_assert(!bind(listener, (struct sockaddr *)&address, sizeof address) && !listen(listener, 1));
+    cr_assert(listener >= 0 && !bind(listener, (struct sockaddr *)&address, sizeof address) &&
+              !listen(listener, 1));
     pid_t mock = fork();
     if (!mock) {
         struct bytes frame = {};

@@ -69,10 +69,10 @@ Test(remote, ipv6_works)
 {
     struct daemon daemon;
     int probe = socket(AF_INET6, SOCK_STREAM, 0);
-    if (bind(
-            probe,
-            (struct sockaddr *)&(struct sockaddr_in6){AF_INET6, .sin6_addr = IN6ADDR_LOOPBACK_INIT},
-            sizeof(struct sockaddr_in6)))
+    if (probe < 0 || bind(probe,
+                          (struct sockaddr *)&(struct sockaddr_in6){
+                              AF_INET6, .sin6_addr = IN6ADDR_LOOPBACK_INIT},
+                          sizeof(struct sockaddr_in6)))
         cr_skip_test("the host has no IPv6");
     close(probe);
     process_enter_folder();

@@ -12,7 +12,6 @@
 #include "proto/layout.h"
 #include "proto/names.h"
 #include "proto/overlap.h"
-#include "proto/util.h"
 
 void transfer_upload(stride_session *session, uint32_t base, enum type type, int64_t start,
                      uint32_t slot, const void *data, size_t size)
@@ -63,11 +62,9 @@ static void send_view(stride_session *session, uint32_t base, const struct view 
     while (pieces_next(&pieces, &piece)) {
         char *bytes = NULL;
         uint32_t slot = wire_take_slot(session, piece.size, FOR_WRITE, &bytes);
-        if (!slot && !piece.direct)
-            bytes = staging =
-                staging ? staging
-                        : session_needs(session,
-                                        malloc((size_t)min_i64(view_bytes(view), PIECE_BYTES)));
+        if (!slot && !piece.direct && !staging)
+            staging = session_needs(session, malloc(PIECE_BYTES));
+        bytes = slot ? bytes : piece.direct ? NULL : staging;
         if (session_death(session))
             break;
         if (bytes)

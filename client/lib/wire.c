@@ -287,7 +287,7 @@ static void send_with(stride_session *session, const char *payload, size_t size)
         ssize_t sent = send_some(session, payload, size);
         if (sent >= 0) {
             size_t rest = (size_t)sent - bytes_take(out, NULL, (size_t)sent);
-            payload = rest ? payload + rest : payload;
+            payload += rest;
             size -= rest;
             note_movement(session);
         } else if (errno == EAGAIN || errno == EINTR) {
@@ -308,7 +308,7 @@ static void send_with(stride_session *session, const char *payload, size_t size)
 
 void wire_send(stride_session *session)
 {
-    send_with(session, NULL, 0);
+    send_with(session, "", 0);
 }
 
 void wire_put(stride_session *session, const Stride__Request *request, const void *payload)
@@ -320,8 +320,8 @@ void wire_put(stride_session *session, const Stride__Request *request, const voi
     } else if (request->slot) {
         wire_send(session);
     } else if (bytes_size(out) + request->payload >= SEND_SIZE) {
-        send_with(session, payload, request->payload);
-    } else {
+        send_with(session, payload ? payload : "", request->payload);
+    } else if (payload) {
         queue_payload(session, payload, request->payload);
     }
 }
@@ -365,7 +365,7 @@ uint32_t wire_take_slot(stride_session *session, size_t size, enum slot_use use,
         else
             receive(session, !timed);
     }
-    uint32_t slot = (uint32_t)__builtin_ffsll((long long)~wire->taken);
+    uint32_t slot = ~wire->taken ? 1 + (uint32_t)__builtin_ctzll(~wire->taken) : 0;
     if (slot) {
         wire->taken |= slot_bit(slot);
         *memory = slots_at(wire->slots, slot);

@@ -23,7 +23,7 @@ static int try_call(const Stride__AdminRequest *request, Stride__AdminReply **re
         return fail(err, ERR(VALUE),
                     "this command needs a daemon on this node, and STRIDE_URL is %s", url);
     if (address_parse(url, &address, err) || address_of_control(&address, err))
-        return err->status;
+        return ERR(VALUE);
     return admin_call(&address, request, reply, err);
 }
 

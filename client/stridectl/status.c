@@ -149,7 +149,7 @@ void status_top(bool json)
             output_json(output_message(&reply->node->base));
         } else {
             (void)fputs(terminal ? "\033[H\033[J" : before ? "\n" : "", stdout);
-            print_node(reply->node, (before ? before : reply)->node,
+            print_node(reply->node, before ? before->node : NULL,
                        terminal ? window.ws_row : INT32_MAX);
         }
         if (fflush(stdout))

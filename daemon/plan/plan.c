@@ -41,7 +41,7 @@ static struct stand_in *find_stand_ins(const struct plan *plan, const struct key
     int count = plan->base_count;
     for (const struct freed *scratch = plan->steps->freed; scratch; scratch = scratch->next)
         count++;
-    struct stand_in *list = must(malloc((size_t)(count + 1) * sizeof *list));
+    struct stand_in *list = must(calloc((size_t)count + 1, sizeof *list));
     for (int i = 0; i < plan->base_count; i++) {
         const struct base *base = &key->bases[i];
         list[i + 1] = (struct stand_in){base->buffer, (base->origin - plan->bases[i].origin) *
@@ -91,7 +91,7 @@ void plan_replay(const struct plan *plan, const struct key *key, struct batch *b
         for (; step->use_count < old->use_count; step->use_count++) {
             struct use *use = &step->uses[step->use_count];
             *use = old->uses[step->use_count];
-            use->buffer = stand_ins[use->number].buffer;
+            use->buffer = must(stand_ins[use->number].buffer);
             use->buffer->queued = true;
         }
         if (step->check.explain)

@@ -38,15 +38,15 @@ void turns_init(struct turns *turns, struct pool *pool)
 /* The client knows of this failure, so no sync reports it. */
 static void drop_launches(struct step *step)
 {
-    struct failure *failure = failure_new(
-        &(struct error){ERR(CANCELLED), "an operation that would have written this was cancelled"});
-    failure->reported = true;
+    static const struct error error = {ERR(CANCELLED),
+                                       "an operation that would have written this was cancelled"};
+    struct failure *failure = NULL;
     for (; step; step = step->next)
         if (step->kind == STEP_LAUNCH && !step->failure) {
-            step->failure = failure_hold(failure);
+            step->failure = failure = failure ? failure_hold(failure) : failure_new(&error);
+            failure->reported = true;
             step->work = 0;
         }
-    failure_drop(failure);
 }
 
 static void catch_up_with_cancels(struct stream *stream)

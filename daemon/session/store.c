@@ -60,10 +60,11 @@ static int check_room(const char *path, const char *name, uint64_t size, uint64_
     DIR *folder = opendir(path);
     if (!folder)
         return fail(err, ERR(FILE), "%s: %m", path);
-    for (const struct dirent *entry; (entry = readdir(folder));) {
+    int fd = dirfd(folder);
+    for (const struct dirent *entry; fd >= 0 && (entry = readdir(folder));) {
         struct stat status;
-        if (fstatat(dirfd(folder), entry->d_name, &status, 0) || !S_ISREG(status.st_mode) ||
-            remove_if_abandoned(dirfd(folder), entry->d_name, &status) ||
+        if (fstatat(fd, entry->d_name, &status, 0) || !S_ISREG(status.st_mode) ||
+            remove_if_abandoned(fd, entry->d_name, &status) ||
             (name_of(entry->d_name, other) && !strcmp(other, name)))
             continue;
         used += (uint64_t)status.st_size;
@@ -201,7 +202,7 @@ int store_list(const char *path, const char *after, struct kept_entry *out, int 
         if (rc)
             (void)snprintf(entry->problem, sizeof entry->problem, "%.*s",
                            (int)sizeof entry->problem - 1, problem.message);
-        else
+        if (file)
             (void)fclose(file);
         /* One may have been forgotten meanwhile. */
         *count += rc != ERR(VALUE);

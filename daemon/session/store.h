@@ -16,5 +16,5 @@ int store_commit(struct replacement *replacement, struct edition *edition, struc
 int store_open(const char *folder, struct kept_entry *entry, FILE **file, struct error *err);
 int store_remove(const char *folder, const char *name, struct error *err);
 /* The first MAX_LISTED whose names sort after the given one. */
-int store_list(const char *folder, const char *after, struct kept_entry *out, int *count,
+int store_list(const char *path, const char *after, struct kept_entry *out, int *count,
                struct error *err);

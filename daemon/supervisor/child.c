@@ -81,12 +81,13 @@ static void read_messages(struct child *child, int reads)
             child->events.on_message(child->events.argument, message, (size_t)size, fd);
             continue;
         }
+        /* A child that left orders unread gives that error once, before its last messages. */
+        bool goes_on = size && errno == ECONNRESET;
         if (fd >= 0)
             close(fd);
         if (!size)
             uv_poll_stop(&child->control);
-        /* A child that left orders unread gives that error once, before its last messages. */
-        if (!size || errno != ECONNRESET)
+        if (!goes_on)
             return;
     }
 }

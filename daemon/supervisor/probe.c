@@ -41,8 +41,9 @@ static void on_exit_of_probe(void *argument, const char *how)
     probe->fresh = true;
     probe->finished = uv_now(probe->service->loop);
     uv_timer_stop(&probe->patience);
-    (void)snprintf(probe->problem, sizeof probe->problem, how ? "the check of the devices %s" : "",
-                   how);
+    *probe->problem = 0;
+    if (how)
+        (void)snprintf(probe->problem, sizeof probe->problem, "the check of the devices %s", how);
     probe->count = 0;
     for (struct probed *device = probe->devices; device < probe->devices + count; device++) {
         if (!device->seen)

@@ -16,4 +16,4 @@ struct invocation {
 
 /* Each returns the exit status. This runs until SIGINT or SIGTERM. */
 int supervisor_run(const struct invocation *invocation);
-int supervisor_check_config(const struct invocation *invocation);
+int supervisor_check_config(const struct invocation *given);

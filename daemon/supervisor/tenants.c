@@ -164,7 +164,12 @@ static int make_board(struct board **out, int *fd, struct error *err)
                    fcntl(*fd, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW)
                ? MAP_FAILED
                : mmap(NULL, sizeof **out, PROT_READ | PROT_WRITE, MAP_SHARED, *fd, 0);
-    return *out == MAP_FAILED ? fail(err, ERR(MEMORY), "the daemon cannot start a worker: %m") : 0;
+    if (*out != MAP_FAILED)
+        return 0;
+    error_set(err, ERR(MEMORY), "the daemon cannot start a worker: %m");
+    if (*fd >= 0)
+        close(*fd);
+    return ERR(MEMORY);
 }
 
 static int start_worker(struct tenant *tenant, struct error *err)
@@ -179,16 +184,16 @@ static int start_worker(struct tenant *tenant, struct error *err)
     int fd;
     setup.limits = tenant->limits;
     (void)snprintf(role, sizeof role, "worker of %s", tenant->account.name);
-    int rc = make_board(&board, &fd, err);
-    if (!rc &&
-        (rc = child_start(service->loop, role, arguments, &setup, fd,
-                          &(struct child_events){on_message, serve, on_exit_of_worker, tenant},
-                          &tenant->worker, err)))
+    if (make_board(&board, &fd, err))
+        return err->status;
+    int rc = child_start(service->loop, role, arguments, &setup, fd,
+                         &(struct child_events){on_message, serve, on_exit_of_worker, tenant},
+                         &tenant->worker, err);
+    close(fd);
+    if (rc) {
         munmap(board, sizeof *board);
-    if (fd >= 0)
-        close(fd);
-    if (rc)
         return rc;
+    }
     tenant->board = board;
     tenant->started = uv_now(service->loop);
     tenant->watch = (struct watch){};
@@ -219,31 +224,36 @@ static bool offer(struct tenant *tenant, struct client *client)
 
 static void on_tick(uv_timer_t *timer);
 
-static void serve(void *argument)
+static void give_orders(struct tenant *tenant)
 {
-    struct tenant *tenant = argument;
-    struct service *service = tenant->service;
-    struct error err = stopping;
-    if (service->stopping ||
-        (!tenant->worker && tenant->client_count && uv_now(service->loop) >= tenant->not_before &&
-         start_worker(tenant, &err)))
-        let_waiting_go(tenant, &err);
-    if (!uv_is_active((uv_handle_t *)&service->tick) && !service->stopping)
-        uv_timer_start(&service->tick, on_tick, TICK_MS, TICK_MS);
-    if (!tenant->worker || tenant->retiring)
-        return;
     if (tenant->limits_unsent)
         tenant->limits_unsent = !child_send(
             tenant->worker, &(struct order){ORDER_LIMITS, .limits = tenant->limits}, -1);
     while (!tenant->limits_unsent && !TAILQ_EMPTY(&tenant->waiting) &&
            offer(tenant, TAILQ_FIRST(&tenant->waiting)))
         continue;
-    double idle = 1e-3 * (double)(uv_now(service->loop) - tenant->idle_since);
-    tenant->retiring =
-        service->stopping ||
-        (!tenant->client_count && (service->draining || idle >= tenant->limits.idle_time));
-    if (tenant->retiring)
+}
+
+static void serve(void *argument)
+{
+    struct tenant *tenant = argument;
+    struct service *service = tenant->service;
+    struct error err = stopping;
+    uint64_t now = uv_now(service->loop);
+    if (service->stopping || (!tenant->worker && tenant->client_count &&
+                              now >= tenant->not_before && start_worker(tenant, &err)))
+        let_waiting_go(tenant, &err);
+    else if (tenant->worker && !tenant->retiring)
+        give_orders(tenant);
+    if (!uv_is_active((uv_handle_t *)&service->tick) && !service->stopping)
+        uv_timer_start(&service->tick, on_tick, TICK_MS, TICK_MS);
+    bool idle = !tenant->client_count &&
+                (service->draining ||
+                 1e-3 * (double)(now - tenant->idle_since) >= tenant->limits.idle_time);
+    if (tenant->worker && !tenant->retiring && (service->stopping || idle)) {
+        tenant->retiring = true;
         child_stop(tenant->worker);
+    }
 }
 
 static int check_access(const struct tenant *tenant, const char *key, struct error *err)

@@ -39,7 +39,7 @@ static void run_read(void *argument, long count)
 static unsigned client_key(SSL *, const char *, char *identity, unsigned, unsigned char *key,
                            unsigned)
 {
-    strcpy(identity, "bench");
+    memcpy(identity, "bench", sizeof "bench");
     memset(key, 1, 32);
     return 32;
 }

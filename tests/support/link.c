@@ -54,7 +54,7 @@ struct packet {
 static void relay(const struct link *link, int near, int far)
 {
     struct pollfd ends[] = {{near, POLLIN}, {far, POLLIN}};
-    struct packet *first = NULL, **last = &first;
+    struct packet *first = NULL;
     for (bool open = true; open || first;) {
         poll(ends, open ? 2 : 0, first ? (int)max_i64(first->due - deadline_after(0), 0) : -1);
         for (int i = 0; open && i < 2; i++) {
@@ -66,15 +66,16 @@ static void relay(const struct link *link, int near, int far)
             packet->to = ends[!i].fd;
             packet->size = recv(ends[i].fd, packet->bytes, sizeof packet->bytes, 0);
             open = packet->size > 0;
-            *last = packet;
-            last = &packet->next;
+            struct packet **end = &first;
+            while (*end)
+                end = &(*end)->next;
+            *end = packet;
         }
         while (first && first->due <= deadline_after(0)) {
             struct packet *packet = first;
             if (packet->size > 0 && !link->silent)
                 send(packet->to, packet->bytes, (size_t)packet->size, MSG_NOSIGNAL);
             first = packet->next;
-            last = first ? last : &first;
             free(packet);
         }
     }

@@ -63,11 +63,11 @@ static PyObject *tuple_of(const stride_list *list, int64_t factor)
     return tuple;
 }
 
-#define LAYOUT_GETTER(name, expression)                     \
-    static PyObject *get_##name(PyObject *self, void *)     \
-    {                                                       \
-        stride_layout layout;                               \
-        return describe(self, &layout) ? expression : NULL; \
+#define LAYOUT_GETTER(name, expression)                       \
+    static PyObject *get_##name(PyObject *self, void *)       \
+    {                                                         \
+        stride_layout layout;                                 \
+        return describe(self, &layout) ? (expression) : NULL; \
     }
 
 LAYOUT_GETTER(shape, tuple_of(&layout.shape, 1))

@@ -89,12 +89,12 @@ enum operation {
 };
 
 /* May return NotImplemented. One of the operands must be an array. */
-PyObject *elementwise_apply(enum operation operation, PyObject *const *operands);
+PyObject *elementwise_apply(enum operation operation, PyObject *const *given);
 /* Writes a result to `out`, as a NumPy ufunc does, and returns that. */
 PyObject *elementwise_store(PyObject *out, PyObject *result);
 /* Each adds its functions to the module, or returns false. */
 bool elementwise_add_to(PyObject *module);
 bool functions_add_to(PyObject *module);
 
-PyObject *indexing_get(PyObject *self, PyObject *key);
-int indexing_set(PyObject *self, PyObject *key, PyObject *value);
+PyObject *indexing_get(PyObject *object, PyObject *given);
+int indexing_set(PyObject *object, PyObject *given, PyObject *value);

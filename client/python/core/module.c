@@ -34,9 +34,9 @@ static PyObject *type_names(PyObject *, PyObject *)
     return names;
 }
 
-PyMODINIT_FUNC PyInit__core(void);
+PyMODINIT_FUNC PyInit__core(void); /* NOLINT(misc-use-internal-linkage): found by dlsym */
 
-PyMODINIT_FUNC PyInit__core(void)
+PyMODINIT_FUNC PyInit__core(void) /* NOLINT(misc-use-internal-linkage) */
 {
     static PyMethodDef methods[] = {{"configure", configure, METH_VARARGS},
                                     {"store", (PyCFunction)(void (*)(void))store, METH_FASTCALL},
