@@ -106,7 +106,7 @@ install: all
 	install -Dm755 -t "$(DESTDIR)$(PREFIX)/bin" $(BUILD)/bin/strided $(BUILD)/bin/stridectl
 	install -Dm644 -t "$(DESTDIR)$(PREFIX)/lib" $(BUILD)/lib/$(SONAME) $(BUILD)/lib/libstride.a
 	ln -sf $(SONAME) "$(DESTDIR)$(PREFIX)/lib/libstride.so"
-	install -Dm644 -t "$(DESTDIR)$(PREFIX)/include" client/include/stride.h
+	install -Dm644 -t "$(DESTDIR)$(PREFIX)/include" client/include/*.h
 	install -Dm644 -t "$(DESTDIR)$(PREFIX)/share/stride" proto/stride.proto
 	sed 's|@PREFIX@|$(PREFIX)|; s|@RELEASE@|$(RELEASE)|' deploy/stride.pc.in | \
 		install -Dm644 /dev/stdin "$(DESTDIR)$(PREFIX)/lib/pkgconfig/stride.pc"
