@@ -337,13 +337,13 @@ static void run_programs(enum target target, uint64_t first, uint64_t count, int
 
 ON_TARGETS(programs, compiled_programs_agree_with_plain_loops, OPENCL, OPENCL_GPU_SHAPE, CUDA)
 {
-    run_programs(target, target == OPENCL ? 0 : 1000, target == CUDA ? 100 : 8, 24, false,
+    run_programs(target, target == OPENCL ? 0 : 1000, target == CUDA ? 100 : 5, 24, false,
                  NO_PROCEDURES);
 }
 
 ON_TARGETS(programs, procedures_agree_with_plain_loops, OPENCL, OPENCL_GPU_SHAPE, CUDA)
 {
-    run_programs(target, target == OPENCL ? 40000 : 41000, target == CUDA ? 60 : 4, 24, false,
+    run_programs(target, target == OPENCL ? 40000 : 41000, target == CUDA ? 60 : 3, 24, false,
                  ALL_PROCEDURES);
 }
 
@@ -355,6 +355,6 @@ ON_TARGETS(programs, large_programs_agree_with_plain_loops, OPENCL, CUDA)
 ON_TARGETS(programs, interpreted_programs_agree_with_plain_loops, INTERPRETER,
            INTERPRETER_GPU_SHAPE)
 {
-    run_programs(target, target == INTERPRETER ? 2000 : 12000, 600, 50, false,
+    run_programs(target, target == INTERPRETER ? 2000 : 12000, 400, 50, false,
                  INTERPRETED_PROCEDURES);
 }

@@ -124,6 +124,8 @@ def test_ctrl_c_ends_a_wait_and_loses_nothing(url, wait):
         slow_step(x)
     # The timer's thread runs only if the wait releases the GIL.
     main = threading.get_ident()
+    # A shell starts background jobs with this signal ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Timer(0.2, signal.pthread_kill, (main, signal.SIGINT)).start()
     with pytest.raises(KeyboardInterrupt):
         while wait == "send":
