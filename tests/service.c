@@ -187,6 +187,9 @@ Test(service, a_killed_worker_fails_its_sessions_and_is_replaced)
     process_start_daemon(&daemon, INTERPRETER, NULL, NULL);
     stride_session *reader = process_connect(&daemon), *writer = process_connect(&daemon);
     stride_array x = counting(reader, STRIDE_SHAPE(2));
+    /* No reason follows a reply that may be half written. Once another session has been answered,
+     * the worker has finished with these two. */
+    stride_close(process_connect(&daemon));
     pid_t worker = process_child_of(daemon.pid);
     cr_assert(worker > 0 && !kill(worker, SIGKILL));
     assert_eventually(daemon_logged(&daemon, "was killed"));
