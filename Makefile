@@ -40,7 +40,7 @@ $(SCHEMA).c $(SCHEMA).h $(ADMIN_SCHEMA).c $(ADMIN_SCHEMA).h &: proto/stride.prot
 	@[ "$$($(CC) -dumpversion | cut -d. -f1)" -ge $(OLDEST_GCC) ] || \
 		{ echo "$(CC) is too old. Name GCC $(OLDEST_GCC) or later, as in make CC=gcc-$(OLDEST_GCC)." >&2; exit 1; }
 	@pkg-config --exists libprotobuf-c libuv libxxhash OpenCL libpng openssl inih libsystemd \
-		libmicrohttpd json-c || \
+		libmicrohttpd json-c clblast || \
 		{ echo "Some libraries are missing. deploy/packages.sh build installs them." >&2; exit 1; }
 	@mkdir -p $(@D)
 	protoc-c --c_out=$(BUILD)/generated $^
@@ -53,6 +53,9 @@ $(BUILD)/objects/%.o: %.c $(SCHEMA).h Makefile
 	@mkdir -p $(@D)
 	@echo "cc $<"
 	@$(COMPILE) -MMD -MP -c $< -o $@
+
+# VkFFT is a header of 30,000 lines that write source text, which is not worth optimising.
+$(BUILD)/objects/daemon/backend/opencl_vkfft.o: EXTRA += -O0 -fno-sanitize=all
 
 $(BUILD)/bin/strided: $(DAEMON) $(PROTO)
 	@mkdir -p $(@D)

@@ -152,6 +152,9 @@ int main(int argc, char **argv)
         errx(EXIT_USAGE, "%s", err.message);
     (void)signal(SIGPIPE, SIG_IGN);
     (void)signal(SIGXFSZ, SIG_IGN);
+    /* OpenBLAS's idle threads would otherwise spin for 2^26 cycles, on the cores that kernels need.
+     */
+    setenv("OPENBLAS_THREAD_TIMEOUT", "18", false);
     open_standard_streams();
     allow_many_descriptors();
     switch (role) {

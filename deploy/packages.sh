@@ -7,9 +7,11 @@ for purpose; do
     case $purpose in
     build) wanted="$wanted libc6-dev binutils pkg-config protobuf-c-compiler libprotobuf-c-dev
                    libuv1-dev libxxhash-dev ocl-icd-opencl-dev libpng-dev libssl-dev
-                   libinih-dev libsystemd-dev libmicrohttpd-dev libjson-c-dev" ;;
-    run) wanted="$wanted pocl-opencl-icd" ;;
-    test) wanted="$wanted libcriterion-dev systemd socat" ;;
+                   libinih-dev libsystemd-dev libmicrohttpd-dev libjson-c-dev
+                   libclblast-dev libvkfft-dev" ;;
+    run) wanted="$wanted pocl-opencl-icd libopenblas0-pthread liblapacke libfftw3-single3
+                 libfftw3-double3" ;;
+    test) wanted="$wanted libcriterion-dev librandom123-dev systemd socat" ;;
     lint) wanted="$wanted clang-format-22 clang-tidy-22 shellcheck" ;;
     peers) wanted="$wanted python3-numpy python3-scipy" ;;
     bundle) wanted="$wanted patchelf" ;;

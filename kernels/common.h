@@ -30,6 +30,9 @@ typedef struct ALIGNED(16) {
 /* Either one's NaN wins. */
 #define MAXIMUM(a, b) ((a) > (b) || (a) != (a) ? (a) : (b))
 #define MINIMUM(a, b) ((a) < (b) || (a) != (a) ? (a) : (b))
+#define EACH_OF(n, count) \
+    UNROLL                \
+    for (int n = 0; n < (count); n++)
 #define UNLIKELY(condition) __builtin_expect(condition, 0)
 #define LESSER(a, b) ((a) < (b) ? (a) : (b))
 

@@ -30,7 +30,6 @@ struct map_plan {
     i64 count;   /* of elements */
     i64 chunk;   /* elements for each group */
     i64 carries; /* the job copies from operand 1 to operand 0, along walk 0 */
-    u64 status;  /* the address of the lowest value that failed a check */
 };
 
 /* Element r of output k is element k * length + r of the job's space if `along`, and otherwise
@@ -71,6 +70,19 @@ struct direct_plan {
     i64 items, chunk;
     u64 status;
 };
+
+/* The elements that a GPU's thread selects from. */
+#define SELECT_LANES 16
+
+/* A radix sort's digit. */
+#define SORT_BITS 8
+#define SORT_VALUES (1 << SORT_BITS)
+/* The longest rows that are sorted without digits. */
+#define SORT_SHORT_CPU 96
+#define SORT_SHORT_GPU 2048
+/* The values that a CPU searches for at once, and the sums of products that it makes at once. */
+#define SEARCH_LANES 16
+#define PRODUCT_LANES 32
 
 /* The causes of a sparse matrix's faults. The item of a fault in an entry has this bit set, so that
  * the row starts are blamed first. */

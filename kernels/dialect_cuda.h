@@ -57,6 +57,12 @@ DEVICE void *global_pointer(u64 address)
 #define count_ones(word) __popc(word)
 #define atomic_next(pointer) atomicAdd(pointer, 1U)
 #define atomic_lower(pointer, value) atomicMin(pointer, (i64)(value))
+#define atomic_raise(pointer, value) atomicMax(pointer, value)
+#define atomic_join(pointer, bits) atomicOr(pointer, bits)
+#define atomic_sum(pointer, value) atomicAdd(pointer, value)
+/* A barrier for at least the 32 threads around this one. Every thread of the group calls it. */
+#define WARP_BARRIER() __syncwarp()
+#define UNROLL_BARRIERS UNROLL
 
 /* A warp's lanes exchange values without memory. */
 #define SHUFFLE_LANES 32

@@ -3,6 +3,7 @@
 
 #pragma OPENCL FP_CONTRACT OFF
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
 #pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable
 
 typedef long i64;
@@ -55,6 +56,12 @@ typedef ulong u64;
 #define stream_fence() __atomic_thread_fence(__ATOMIC_SEQ_CST)
 #define atomic_next(pointer) atomic_inc(pointer)
 #define atomic_lower(pointer, value) atom_min(pointer, (i64)(value))
+#define atomic_raise(pointer, value) atom_max(pointer, value)
+#define atomic_join(pointer, bits) atomic_or(pointer, bits)
+#define atomic_sum(pointer, value) atom_add(pointer, value)
+#define WARP_BARRIER() BARRIER()
+/* Of a loop that holds some. PoCL takes long over each copy. */
+#define UNROLL_BARRIERS ROLLED_LOOP
 
 #define VECTOR(type) VECTOR_##type
 #define VECTOR_f32 float16

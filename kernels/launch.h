@@ -24,3 +24,21 @@ OUT_OF_LINE void report_fault(u64 address, i64 item, int cause, i64 value)
     for (int w = 1; w < STATUS_WORDS; w++, value >>= FAULT_BITS)
         atomic_lower(status + w, high + (value & ((1 << FAULT_BITS) - 1)));
 }
+
+/* An index on an axis of length `bias` passes its check if its sum with that is below twice that.
+ * Where the bias is 0, any value passes that is not negative. Lanes only note their highest sum, so
+ * that their loop vectorises, and the highest is the same however the work is cut. */
+DEVICE i64 note_worst(u64 *worst, bool live, i64 value, u64 bias)
+{
+    const u64 sum = live ? (u64)value + bias : 0;
+    *worst = sum > *worst ? sum : *worst;
+    return value;
+}
+
+DEVICE void report_check(u64 address, u64 worst, u64 bias)
+{
+    if (UNLIKELY(worst >= (bias ? 2 * bias : (u64)1 << 63))) {
+        atomic_raise(AT_ADDRESS(u64, address), worst);
+        atomic_raise(AT_ADDRESS(u64, address) + 1, bias);
+    }
+}

@@ -1,9 +1,5 @@
 /* kernels/map.h: what the element-wise skeletons share. */
 
-#define CHECK(l, failed, value) \
-    if (LIVE(l) && (failed))    \
-    atomic_lower(AT_ADDRESS(i64, job->plan.status), value)
-
 /* When an output moves to new memory, extra jobs carry over the elements that it does not cover.
  * Their rows are contiguous. */
 #ifdef CARRIED

@@ -58,6 +58,8 @@ static enum type promoted_type(const struct op_info *op, const struct call *call
         if (type_is_inexact(common))
             return common;
         return type_info[common].kind == KIND_UNSIGNED ? TYPE_U64 : TYPE_I64;
+    case PROMOTE_BITS:
+        return TYPE_U64;
     case PROMOTE_TRUTH:
         return TYPE_BOOL;
     default:
@@ -306,7 +308,7 @@ static int check_known(const struct op_info *op, const struct call *call, struct
 int check_call(const struct call *call, struct signature *out, struct error *err)
 {
     const struct op_info *op = op_find(call->code);
-    if (!op)
+    if (!op || op->class == CLASS_UNKNOWN)
         return fail(err, ERR(VALUE), "unknown operation %d", call->code);
     return check_known(op, call, out, err);
 }

@@ -108,6 +108,9 @@ int derive_index(struct view *view, const struct index *indices, int count, stru
             for (int skipped = named; !rc && skipped < old.rank; skipped++)
                 rc = append_axis(view, old.axes[next++], err);
             break;
+        case INDEX_ARRAY:
+            rc = fail(err, ERR(VALUE), "a view cannot have an array as an index");
+            break;
         default:
             rc = fail(err, ERR(VALUE), "unknown kind of index %d", (int)indices[i].kind);
         }

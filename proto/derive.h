@@ -10,7 +10,7 @@ int derive_axis(int64_t axis, int rank, int *out, struct error *err);
 /* The same for several distinct axes; bit k of *mask is set for axis k. */
 int derive_axes(const int64_t *axes, int count, int rank, uint32_t *mask, struct error *err);
 
-enum index_kind { INDEX_SLICE, INDEX_INTEGER, INDEX_NEW_AXIS, INDEX_ELLIPSIS };
+enum index_kind { INDEX_SLICE, INDEX_INTEGER, INDEX_NEW_AXIS, INDEX_ELLIPSIS, INDEX_ARRAY };
 /* A slice's bound that was left out. */
 #define INDEX_OPEN INT64_MIN
 

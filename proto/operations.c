@@ -38,13 +38,29 @@ static const struct op_info table[] = {
     PROCEDURE(SOLVE_TRIDIAGONAL, "solve_tridiagonal", 5)
     PROCEDURE(KERNEL, "kernel", 0)
     PROCEDURE(RAW_KERNEL, "kernel", 0)
-    PROCEDURE(SORT_ORDER, "sort", 2)
-    PROCEDURE(TAKE, "take", 3)
+    [OP(TAKE)] = {.name = "take", .class = CLASS_PROCEDURE, .cost = COST_DIVIDE},
+    PROCEDURE(PUT, "put", 0)
+    PROCEDURE(COMPRESS, "compress", 0)
+    PROCEDURE(SORT, "sort", 2)
+    PROCEDURE(ARGSORT, "argsort", 2)
+    PROCEDURE(SEARCHSORTED, "searchsorted", 3)
+    PROCEDURE(SUM_PRODUCTS, "sum_products", 3)
     PROCEDURE(COO_KEYS, "coo_matrix", 3)
     PROCEDURE(CSR_KEYS, "csr_matrix", 3)
     PROCEDURE(CSR_STARTS, "tocsr", 2)
     PROCEDURE(CSR_ADD, "toarray", 4)
     PROCEDURE(CSR_PRODUCT, "sparse_matmul", 5)
+    PROCEDURE(MATMUL, "matmul", 3)
+    PROCEDURE(FFT, "fft", 2)
+    PROCEDURE(CHOLESKY, "cholesky", 1)
+    PROCEDURE(LU, "lu", 2)
+    PROCEDURE(SOLVE, "solve", 2)
+    PROCEDURE(QR, "qr", 2)
+    PROCEDURE(EIGH, "eigh", 2)
+    PROCEDURE(EIG, "eig", 0)
+    PROCEDURE(SVD, "svd", 0)
+    ELEMENTWISE(PHILOX, philox, 3, .promotion = PROMOTE_BITS, .cost = 2 * COST_LIBRARY, .integer = "philox(a, b, c)")
+    [OP_BOUND] = {.name = "index", .integer = "a < 0 ? (W)a + (W)b : (W)a"},
 #include "proto/elementwise.def"
 };
 // clang-format on

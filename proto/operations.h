@@ -13,6 +13,9 @@ enum {
     MAX_SCANNED = 4,    /* arrays in one scan */
 };
 
+/* The daemon's own operation: the position that index a names on an axis of length b. */
+enum { OP_BOUND = 255 };
+
 enum op_class { CLASS_UNKNOWN, CLASS_SPECIAL, CLASS_ELEMENTWISE, CLASS_REDUCTION, CLASS_PROCEDURE };
 
 /* How the operands' common type becomes the type to compute in. */
@@ -22,6 +25,7 @@ enum promotion {
     PROMOTE_FLOAT,   /* a kind without an expression becomes the smallest float that holds it */
     PROMOTE_DOUBLE,  /* bool and integers become float64 */
     PROMOTE_WIDE,    /* bool and integers become 64-bit integers */
+    PROMOTE_BITS,    /* everything becomes uint64 */
     PROMOTE_TRUTH,   /* everything becomes bool */
     PROMOTE_CHOICE,  /* the first operand becomes bool and stays out of the common type */
     PROMOTE_COMPARE, /* integers compare exactly, whatever their types and values */

@@ -5,19 +5,19 @@
 #include <stdckdint.h>
 
 #include "proto/derive.h"
+#include "proto/indexing.h"
 #include "proto/overlap.h"
+#include "proto/routine.h"
 #include "proto/script.h"
 
 enum {
     /* With these, a kernel's record fits within CUDA's 4 KiB of arguments. */
     MAX_KERNEL_AXES = 200,
     MAX_LOCAL_BYTES = 1 << 24,
-    MAX_KEY_BITS = 64,
 };
 
-/* scalars has a bit for each operand that must be one. */
-static int check_form(const struct call *call, size_t parameters, uint32_t outputs,
-                      uint32_t scalars, struct error *err)
+int procedure_check_form(const struct call *call, size_t parameters, uint32_t outputs,
+                         uint32_t scalars, struct error *err)
 {
     if (call->parameter_count != parameters || call->outputs != outputs)
         return fail(err, ERR(VALUE), "needs %zu parameters, and %#x as its outputs", parameters,
@@ -68,7 +68,8 @@ static int check_scan_form(const struct call *call, int count, struct error *err
         return fail(err, ERR(VALUE), "an exclusive scan needs an initial value");
     if (custom && script_check(call->script, err))
         return err->status;
-    return check_form(call, 2, (1U << count) - 1, ((1U << initials) - 1) << 2 * count, err);
+    return procedure_check_form(call, 2, (1U << count) - 1, ((1U << initials) - 1) << 2 * count,
+                                err);
 }
 
 static int check_scan(const struct call *call, struct signature *out, struct error *err)
@@ -108,7 +109,7 @@ static int check_scan(const struct call *call, struct signature *out, struct err
 static int check_tridiagonal(const struct call *call, struct signature *out, struct error *err)
 {
     enum type type = out->types[0];
-    if (check_form(call, 1, 1, 0, err) || check_axis(call, out->views, err))
+    if (procedure_check_form(call, 1, 1, 0, err) || check_axis(call, out->views, err))
         return err->status;
     if (!type_is_inexact(type) || type == TYPE_F16)
         return fail(err, ERR(TYPE), "the solution cannot be %s", type_info[type].name);
@@ -196,16 +197,14 @@ static int check_kernel(const struct call *call, struct signature *out, struct e
     if (axes > MAX_KERNEL_AXES)
         return fail(err, ERR(RANGE), "the operands have %d axes in all; the limit is %d", axes,
                     MAX_KERNEL_AXES);
-    if (check_form(call, raw ? MAX_PROCEDURE_PARAMETERS : 2, declared.outputs, scalars, err))
+    if (procedure_check_form(call, raw ? MAX_PROCEDURE_PARAMETERS : 2, declared.outputs, scalars,
+                             err))
         return err->status;
     return check_geometry(call, err);
 }
 
-#define ANY_LENGTH (-1)
-
-/* A type of TYPE_COUNT stands for any integer type. */
-static int check_vector(const struct view *view, const char *name, enum type type, int64_t length,
-                        struct error *err)
+int procedure_check_vector(const struct view *view, const char *name, enum type type,
+                           int64_t length, struct error *err)
 {
     if (view->rank != 1)
         return fail(err, ERR(VALUE), "%s must be a vector, not of shape %s", name,
@@ -236,53 +235,34 @@ int procedure_check_sparse(const struct view *data, const struct view *first,
                            const struct view *second, bool compressed, const int64_t shape[2],
                            struct error *err)
 {
-    if (check_sparse_shape(shape, err) || check_vector(data, "data", data->type, ANY_LENGTH, err) ||
-        check_vector(first, compressed ? "indices" : "row", TYPE_COUNT, view_count(data), err))
+    if (check_sparse_shape(shape, err) ||
+        procedure_check_vector(data, "data", data->type, ANY_LENGTH, err) ||
+        procedure_check_vector(first, compressed ? "indices" : "row", TYPE_COUNT, view_count(data),
+                               err))
         return err->status;
-    return check_vector(second, compressed ? "indptr" : "col", TYPE_COUNT,
-                        compressed ? shape[0] + 1 : view_count(data), err);
-}
-
-static int check_indexing(const struct call *call, const struct view *views, struct error *err)
-{
-    const struct view *from = &views[1];
-    if (check_form(call, call->code == OP(SORT_ORDER), 1, 0, err))
-        return err->status;
-    if (call->code == OP(TAKE))
-        return check_vector(&views[2], "indices", TYPE_COUNT, ANY_LENGTH, err) ||
-                       check_vector(from, "values", from->type, ANY_LENGTH, err) ||
-                       check_vector(views, "the result", from->type, view_count(&views[2]), err)
-                   ? err->status
-                   : 0;
-    if (check_vector(views, "the order", TYPE_I64, ANY_LENGTH, err) ||
-        check_vector(from, "keys", from->type == TYPE_BOOL ? TYPE_BOOL : TYPE_COUNT, ANY_LENGTH,
-                     err))
-        return err->status;
-    if (view_count(views) > view_count(from) || call->parameters[0] < 1 ||
-        call->parameters[0] > MAX_KEY_BITS)
-        return fail(err, ERR(RANGE), "needs a key for each position, and 1 to %d bits",
-                    MAX_KEY_BITS);
-    return 0;
+    return procedure_check_vector(second, compressed ? "indptr" : "col", TYPE_COUNT,
+                                  compressed ? shape[0] + 1 : view_count(data), err);
 }
 
 static int check_conversion(const struct call *call, const struct view *views, struct error *err)
 {
     const int64_t *shape = call->parameters;
-    if (check_form(call, 2, 1, 0, err) || check_sparse_shape(shape, err) ||
-        check_vector(&views[call->code == OP(CSR_STARTS)], "keys", TYPE_I64, ANY_LENGTH, err))
+    if (procedure_check_form(call, 2, 1, 0, err) || check_sparse_shape(shape, err) ||
+        procedure_check_vector(&views[call->code == OP(CSR_STARTS)], "keys", TYPE_I64, ANY_LENGTH,
+                               err))
         return err->status;
     if (call->code == OP(CSR_STARTS))
-        return check_vector(views, "indptr", TYPE_COUNT, shape[0] + 1, err);
+        return procedure_check_vector(views, "indptr", TYPE_COUNT, shape[0] + 1, err);
     bool compressed = call->code == OP(CSR_KEYS);
     if (procedure_check_sparse(&views[1], &views[1], &views[2], compressed, shape, err))
         return err->status;
-    return check_vector(views, "keys", TYPE_I64, view_count(&views[1]) + compressed, err);
+    return procedure_check_vector(views, "keys", TYPE_I64, view_count(&views[1]) + compressed, err);
 }
 
 static int check_with_dense(const struct call *call, const struct view *views, struct error *err)
 {
     const struct view *result = views, *x = call->code == OP(CSR_PRODUCT) ? &views[4] : result;
-    if (check_form(call, 0, 1, 0, err))
+    if (procedure_check_form(call, 0, 1, 0, err))
         return err->status;
     if (result->rank != 2 || x->rank != 2 || x->axes[1].length != result->axes[1].length ||
         x->type != result->type || views[1].type != result->type)
@@ -301,9 +281,10 @@ static int check_own(const struct call *call, struct signature *out, struct erro
     case OP(KERNEL):
     case OP(RAW_KERNEL):
         return check_kernel(call, out, err);
-    case OP(SORT_ORDER):
-    case OP(TAKE):
-        return check_indexing(call, out->views, err);
+    case OP(TAKE)... OP(SUM_PRODUCTS):
+        return indexing_check(call, out, err);
+    case OP(MATMUL)... OP(SVD):
+        return routine_check(call, out->views, err);
     case OP(COO_KEYS):
     case OP(CSR_KEYS):
     case OP(CSR_STARTS):

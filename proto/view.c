@@ -132,6 +132,22 @@ void view_pack(struct view *view, const int *order)
     view->offset = 0;
 }
 
+bool view_is_packed(const struct view *view, const int *order)
+{
+    struct view dense;
+    view_copy(&dense, view);
+    view_pack(&dense, order);
+    dense.offset = view->offset;
+    return view_equal(&dense, view);
+}
+
+void view_drop_repeats(struct view *view)
+{
+    for (int k = 0; k < view->rank; k++)
+        if (!view->axes[k].stride && view->axes[k].length)
+            view->axes[k].length = 1;
+}
+
 void view_flip(struct view *view, int axis)
 {
     struct axis *flipped = &view->axes[axis];

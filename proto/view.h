@@ -66,6 +66,10 @@ bool view_equal(const struct view *a, const struct view *b);
 void view_order(const struct view *view, int order[MAX_RANK]);
 /* Keeps the lengths and lays the axes out densely, in the given order or, if NULL, in C order. */
 void view_pack(struct view *view, const int *order);
+/* Whether the view lies as view_pack would lay it out, from any offset. */
+bool view_is_packed(const struct view *view, const int *order);
+/* Gives the axes that do not step the length 1. */
+void view_drop_repeats(struct view *view);
 /* Reverses one axis. */
 void view_flip(struct view *view, int axis);
 /* Drops axes of length 1 and merges neighbours, in count views of one shape together. Each keeps

@@ -7,7 +7,7 @@ ONLY ?=
 
 REFERENCE := $(call objects,tests/support/number.c tests/support/reference.c tests/support/cumulate.c)
 SUITE := $(call objects,tests/*.c tests/programs/*.c tests/support/*.c daemon/backend/nvrtc.c \
-	daemon/supervisor/accounts.c) $(ADMIN)
+	daemon/backend/libraries.c daemon/supervisor/accounts.c) $(ADMIN)
 BENCH := $(call objects,tests/bench/*.c tests/support/daemon.c tests/support/link.c \
 	daemon/backend/*.c) $(PROTO) $(ADMIN)
 PEERS := $(wildcard tests/bench/*.py)
@@ -21,7 +21,7 @@ $(BUILD)/tests/suite: $(SUITE) $(PROTO) $(SHARED)
 	@mkdir -p $(@D)
 	@$(LINK) -fopenmp $^ -o $@ -lcriterion -lpng $(PROTO_LIBS)
 
-INTERPRETED := $(filter-out %/cubins.o %/cuda.o %/nvrtc.o %/opencl.o %/opencl_tables.o,$(DAEMON)) \
+INTERPRETED := $(filter-out $(call objects,$(addprefix daemon/backend/,cu*.c nvrtc.c opencl*.c)),$(DAEMON)) \
 	$(PROTO) $(call objects,tests/interpreter/*.c) $(REFERENCE) $(SHARED)
 
 $(BUILD)/tests/interpreter: $(INTERPRETED)
@@ -45,15 +45,16 @@ $(BUILD)/tests/soak: $(call objects,tests/soak/*.c tests/support/daemon.c) $(PRO
 	@$(LINK) $^ -o $@ $(PROTO_LIBS)
 
 # Without sanitizers, whose allocator would double NVRTC's time.
-$(BUILD)/tests/compile: tests/cuda/compile.c daemon/backend/nvrtc.c proto/error.c \
-		$(call objects,daemon/backend/nvrtc.c)
+$(BUILD)/tests/compile: tests/cuda/compile.c daemon/backend/nvrtc.c daemon/backend/libraries.c \
+		proto/error.c proto/types.c $(call objects,daemon/backend/nvrtc.c daemon/backend/libraries.c)
 	@mkdir -p $(@D)
 	@$(COMPILE) -fno-sanitize=all -fopenmp -Wl,-rpath,'$$ORIGIN/../lib' $(filter %.c,$^) -o $@
 
-$(STAND_IN): $(call objects,tests/cuda/stand_in.c daemon/backend/opencl*.c proto/error.c)
+$(STAND_IN): $(call objects,tests/cuda/stand_in*.c proto/error.c proto/types.c proto/operations.c \
+		$(addprefix daemon/backend/,opencl*.c host*.c libraries.c))
 	@mkdir -p $(@D)
 	@$(LINK) -shared $^ -o $@ -lOpenCL
-	@ln -sf $(@F) $(@D)/libnvrtc.so.13
+	@for name in nvrtc.so.13 cublas.so.13 cufft.so.12 cusolver.so.12; do ln -sf $(@F) $(@D)/lib$$name; done
 
 $(BUILD)/tests/bench: $(BENCH) $(SHARED) | $(PEERS:tests/bench/%=$(BUILD)/tests/%)
 	@mkdir -p $(@D)

@@ -227,7 +227,7 @@ stride_array stride_at(stride_array x, const char *format, ...)
 #define STRIDE_OPEN INT64_MIN
 
 typedef struct {
-    enum { STRIDE_SLICE, STRIDE_INTEGER, STRIDE_NEW_AXIS, STRIDE_ELLIPSIS } kind;
+    enum { STRIDE_SLICE, STRIDE_INTEGER, STRIDE_NEW_AXIS, STRIDE_ELLIPSIS, STRIDE_ARRAY } kind;
     int64_t start; /* or the integer */
     int64_t stop, step;
 } stride_slice;
@@ -508,6 +508,9 @@ typedef struct {
 /* Gets each in the order of their names, and must not use the session. */
 typedef void stride_kept_visitor(void *argument, const stride_kept *kept);
 stride_status stride_list_kept(stride_session *session, stride_kept_visitor *visit, void *argument);
+
+#include "stride_indexing.h"
+#include "stride_numerics.h"
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

@@ -37,6 +37,9 @@ static inline stride_operand stride_from_c_complex_(double _Complex value)
 #define STRIDE_TERNARY_(function, a, b, c) \
     (function)(STRIDE_OPERAND(a), STRIDE_OPERAND(b), STRIDE_OPERAND(c))
 
+/* The arrays of stride_get and its kin. The brackets keep its commas from other macros. */
+#define STRIDE_ARRAYS(...) ((const stride_array[]){__VA_ARGS__})
+
 #if __STDC_VERSION__ >= 202311L
 /* The last two arguments of stride_run, from up to 32 arrays and numbers. */
 #define STRIDE_OPERANDS(...) \
@@ -60,6 +63,22 @@ static inline stride_operand stride_from_c_complex_(double _Complex value)
 #define stride_linspace(session, type, start, stop, count, endpoint) \
     stride_linspace(session, type, STRIDE_OPERAND(start), STRIDE_OPERAND(stop), count, endpoint)
 #define stride_assign(target, value) stride_assign(target, STRIDE_OPERAND(value))
+#define stride_set(x, key, arrays, value, how) \
+    stride_set(x, key, arrays, STRIDE_OPERAND(value), how)
+#define stride_scatter(x, slices, count, arrays, value, how) \
+    stride_scatter(x, slices, count, arrays, STRIDE_OPERAND(value), how)
+#define stride_put_along_axis(x, indices, value, axis, how) \
+    stride_put_along_axis(x, indices, STRIDE_OPERAND(value), axis, how)
+#define stride_repeat(x, repeats, axis) stride_repeat(x, STRIDE_OPERAND(repeats), axis)
+#define stride_searchsorted(sorted, values, right) \
+    stride_searchsorted(sorted, STRIDE_OPERAND(values), right)
+#define stride_pad(x, before, after, mode, value) \
+    stride_pad(x, before, after, mode, STRIDE_OPERAND(value))
+#define stride_random_integers(session, generator, type, shape, low, high, endpoint) \
+    stride_random_integers(session, generator, type, shape, STRIDE_OPERAND(low),     \
+                           STRIDE_OPERAND(high), endpoint)
+#define stride_pinv(x, rtol) stride_pinv(x, STRIDE_OPERAND(rtol))
+#define stride_matrix_rank(x, rtol) stride_matrix_rank(x, STRIDE_OPERAND(rtol))
 #define stride_where(condition, a, b) STRIDE_TERNARY_(stride_where, condition, a, b)
 #define stride_clip(x, low, high) STRIDE_TERNARY_(stride_clip, x, low, high)
 #define stride_add(a, b) STRIDE_BINARY_(stride_add, a, b)

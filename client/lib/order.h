@@ -1,15 +1,17 @@
-/* lib/order.h: ordering and selecting the elements of vectors. What these make on the way stays in
- * the caller's scope. */
+/* lib/order.h: what other calls need for ordering and selecting. */
 #pragma once
 
-#include "stride.h"
+#include "lib/task.h"
 
-/* The first count positions of the stable order of keys, which are from 0 to below `bound`. */
-stride_array order_of(stride_array keys, int64_t bound, int64_t count);
-stride_array order_take(stride_array values, stride_array positions);
-/* The positions where a bool vector is false. Waits for their number. */
-stride_array order_of_false(stride_array mask);
-/* Waits for a number. Returns an array that is failed if the read is, and otherwise x. */
-stride_array order_read(stride_array x, int64_t *out);
+/* SORT or ARGSORT along an axis, of keys that are not complex. bits is as in stride.proto. */
+stride_array order_sort(struct task *task, int code, stride_array keys, int axis, bool descending,
+                        int bits);
+/* Waits for the number of true elements in a mask. Gives the values there in C order, or if those
+ * are all zeros, the positions. */
+stride_array order_compress(struct task *task, stride_array mask, stride_array values);
+/* The same, when the number is known. */
+stride_array order_select(struct task *task, stride_array mask, stride_array values, int64_t count);
+/* Turns positions in C order into indices on each axis of a shape. */
+void order_unravel(stride_array positions, const struct view *shape, stride_array *indices);
 /* 0 for a failed array. */
 int64_t order_length(stride_array x);

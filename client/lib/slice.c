@@ -1,4 +1,4 @@
-/* lib/slice.c: NumPy's basic indices, from text. */
+/* lib/slice.c: NumPy's indices, from text or from stride_slice. */
 #include "lib/slice.h"
 
 #include <stdlib.h>
@@ -49,6 +49,8 @@ static bool take_index(const char **at, struct index *out)
         out->kind = INDEX_INTEGER;
     } else if (!is_empty || take(at, "newaxis")) {
         out->kind = INDEX_NEW_AXIS;
+    } else if (take(at, "@")) {
+        out->kind = INDEX_ARRAY;
     } else {
         out->kind = INDEX_ELLIPSIS;
         return take(at, "...");
@@ -69,5 +71,18 @@ int slice_parse(const char *text, struct index out[MAX_INDICES], int *count, str
                         "start:stop:step, None or ..., with commas between",
                         text, (int)(at - text) + 1);
     }
+    return 0;
+}
+
+int slice_convert(const stride_slice *slices, int count, struct index out[MAX_INDICES],
+                  struct error *err)
+{
+    static_assert((int)STRIDE_INTEGER == INDEX_INTEGER && (int)STRIDE_ARRAY == INDEX_ARRAY,
+                  "same kinds");
+    if (count < 0 || count > MAX_INDICES)
+        return fail(err, ERR(INDEX), "%d indices; there can be 0 to %d", count, MAX_INDICES);
+    for (int i = 0; i < count; i++)
+        out[i] = (struct index){(enum index_kind)slices[i].kind, slices[i].start, slices[i].stop,
+                                slices[i].step};
     return 0;
 }

@@ -1,9 +1,6 @@
 /* lib/sparse.c: sparse matrices. A conversion goes through the entries' keys, row * columns +
  * column. */
 #include "lib/order.h"
-#include "lib/procedure.h"
-#include "proto/procedure.h"
-#include "proto/util.h"
 
 enum { PARTS = 3 };
 
@@ -89,7 +86,7 @@ static stride_array convert(int code, const struct entries *entries, const strid
 }
 
 /* Of a matrix from share. Those of a compressed one are counted and checked at once. */
-static struct entries list_entries(stride_sparse m)
+static struct entries list_entries(struct task *task, stride_sparse m)
 {
     struct entries entries = {m.rows, m.columns, m.data};
     int64_t count = order_length(m.data);
@@ -99,21 +96,21 @@ static struct entries list_entries(stride_sparse m)
                            (stride_array[]){keys, m.indices, m.indptr}, 3);
     if (!compressed)
         return entries;
-    stride_array counted = order_read(stride_at(entries.keys, "-1"), &count);
-    const stride_slice used = {STRIDE_SLICE, 0, count, 1};
-    entries.keys = has_failed(counted) ? counted : stride_index(entries.keys, &used, 1);
+    bool counted = task_read(task, stride_at(entries.keys, "-1"), &count, 1);
+    const stride_slice used = {STRIDE_SLICE, 0, counted ? count : 0, 1};
+    entries.keys = counted ? stride_index(entries.keys, &used, 1) : task_failed(task);
     entries.data = stride_index(m.data, &used, 1);
     return entries;
 }
 
 static void reorder(struct entries *entries, stride_array positions)
 {
-    entries->data = order_take(entries->data, positions);
-    entries->keys = order_take(entries->keys, positions);
+    entries->data = stride_take(entries->data, positions, 0);
+    entries->keys = stride_take(entries->keys, positions, 0);
 }
 
 /* Sorts the entries, and adds up those that have one key. */
-static void make_canonical(struct entries *entries)
+static void make_canonical(struct task *task, struct entries *entries)
 {
     int64_t count = order_length(entries->keys), faults;
     if (!count)
@@ -122,18 +119,20 @@ static void make_canonical(struct entries *entries)
     stride_array keys = entries->keys;
     stride_array unsorted = stride_sum(
         stride_less_equal(stride_at(keys, "1:"), stride_at(keys, ":-1")), STRIDE_ALL_AXES, false);
-    unsorted = order_read(stride_add(unsorted, stride_less(stride_at(keys, "0"), 0)), &faults);
-    if (has_failed(unsorted))
-        entries->keys = unsorted;
+    if (!task_read(task, stride_add(unsorted, stride_less(stride_at(keys, "0"), 0)), &faults, 1)) {
+        entries->keys = task_failed(task);
+        return;
+    }
     if (!faults)
         return;
-    reorder(entries, order_of(keys, entries->rows * entries->columns, count));
+    reorder(entries, order_sort(task, OP(ARGSORT), keys, 0, false,
+                                (int)max_i64(ceil_log2(entries->rows * entries->columns), 1)));
 
     keys = entries->keys;
-    stride_array continues = stride_zeros(keys.session, STRIDE_BOOL, STRIDE_SHAPE(count));
-    stride_assign(stride_at(continues, ":-1"),
-                  stride_equal(stride_at(keys, ":-1"), stride_at(keys, "1:")));
-    stride_array lasts = order_of_false(continues);
+    stride_array ends = stride_ones(keys.session, STRIDE_BOOL, STRIDE_SHAPE(count));
+    stride_assign(stride_at(ends, ":-1"),
+                  stride_not_equal(stride_at(keys, ":-1"), stride_at(keys, "1:")));
+    stride_array lasts = stride_flatnonzero(ends);
     if (order_length(lasts) == count)
         return;
     stride_layout data;
@@ -166,13 +165,15 @@ static stride_sparse assemble(stride_scope scope, const struct entries *entries,
 
 static stride_sparse to_format(stride_sparse m, stride_sparse_format format, const char *name)
 {
-    stride_scope scope = stride_begin(session_for(&m));
+    struct task task;
+    task_begin_on(&task, name, session_for(&m));
+    stride_scope scope = task.scope;
     m = share(m, name);
     if (m.format == format || has_failed(m.data))
         return stride_end_with_sparse(scope, m);
-    struct entries entries = list_entries(m);
+    struct entries entries = list_entries(&task, m);
     if (format == STRIDE_CSR)
-        make_canonical(&entries);
+        make_canonical(&task, &entries);
     return assemble(scope, &entries, format);
 }
 
@@ -213,8 +214,8 @@ stride_sparse stride_sparse_from_dense(stride_array x, stride_sparse_format form
     }
     stride_array flat = stride_reshape(x, STRIDE_SHAPE(view_count(&view)));
     entries = (struct entries){view.axes[0].length, view.axes[1].length,
-                               .keys = order_of_false(stride_logical_not(flat))};
-    entries.data = order_take(flat, entries.keys);
+                               .keys = stride_flatnonzero(flat)};
+    entries.data = stride_take(flat, entries.keys, 0);
     return assemble(scope, &entries, format);
 }
 
@@ -230,11 +231,6 @@ stride_array stride_toarray(stride_sparse m)
     return stride_end_with(scope,
                            procedure_fill((struct request){.code = OP(CSR_ADD)},
                                           (stride_array[]){dense, m.data, m.indices, m.indptr}, 4));
-}
-
-static stride_array as_type(stride_array x, const struct view *view, enum type type)
-{
-    return view->type == type ? x : stride_astype(x, (stride_type)type);
 }
 
 static stride_array multiply(stride_session *session, stride_sparse m, stride_array x)
@@ -253,12 +249,12 @@ static stride_array multiply(stride_session *session, stride_sparse m, stride_ar
         return array_refuse(session, name, &err);
     }
     enum type type = type_promote(views[0].type, dense->type);
-    x = as_type(x, dense, type);
+    x = task_cast(x, type);
     stride_array y =
         stride_zeros(session, (stride_type)type,
                      STRIDE_SHAPE(m.rows, dense->rank == 2 ? dense->axes[1].length : 1));
     y = procedure_fill((struct request){.code = OP(CSR_PRODUCT)},
-                       (stride_array[]){y, as_type(m.data, views, type), m.indices, m.indptr,
+                       (stride_array[]){y, task_cast(m.data, type), m.indices, m.indptr,
                                         dense->rank == 2 ? x : stride_expand_dims(x, 1)},
                        5);
     return dense->rank == 2 ? y : stride_squeeze(y, STRIDE_AXES(1));

@@ -70,15 +70,9 @@ stride_array stride_at(stride_array x, const char *format, ...)
 static int index_by_slices(struct view *view, const stride_slice *slices, int count,
                            struct error *err)
 {
-    static_assert((int)STRIDE_INTEGER == INDEX_INTEGER && (int)STRIDE_ELLIPSIS == INDEX_ELLIPSIS,
-                  "same kinds");
     struct index indices[MAX_INDICES];
-    if (count < 0 || count > MAX_INDICES)
-        return fail(err, ERR(INDEX), "%d indices; there can be 0 to %d", count, MAX_INDICES);
-    for (int i = 0; i < count; i++)
-        indices[i] = (struct index){(enum index_kind)slices[i].kind, slices[i].start,
-                                    slices[i].stop, slices[i].step};
-    return derive_index(view, indices, count, err);
+    int rc = slice_convert(slices, count, indices, err);
+    return rc ? rc : derive_index(view, indices, count, err);
 }
 
 stride_array stride_index(stride_array x, const stride_slice *slices, int count)

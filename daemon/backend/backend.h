@@ -1,8 +1,10 @@
-/* backend/backend.h: memory, programs and launches on one kind of device. No operation's logic.
+/* backend/backend.h: memory, programs, launches and library calls on one kind of device. No
+ * operation's logic.
  *
  * A device runs what it is given in order. Only its queue's thread calls these, but for compile. */
 #pragma once
 
+#include "backend/libraries.h"
 #include "ir/batch.h"
 #include "ir/device.h"
 
@@ -56,6 +58,10 @@ struct backend {
      */
     int (*launch)(struct driver *driver, struct kernel *kernel, const struct launch *launch,
                   const struct memory *const *memories, int count, struct error *err);
+    /* Runs a launch that is a library call. Operand i lies in memories[i]. */
+    int (*call)(struct driver *driver, const struct launch *launch,
+                const struct memory *const *memories, struct workspace *workspace,
+                struct error *err);
     /* The host memory must live until a later signal. */
     int (*copy)(struct driver *driver, const struct memory *memory, const struct rows *rows,
                 struct error *err);

@@ -3,7 +3,7 @@
 
 #include "backend/backend.h"
 #include "backend/cubins.h"
-#include "backend/cuda_api.h"
+#include "backend/cuda_routines.h"
 #include "proto/util.h"
 
 enum { MAX_ARGUMENT_BYTES = 4096 };
@@ -15,6 +15,7 @@ struct driver {
     CUstream callbacks; /* follows it, since a callback holds up its own stream */
     CUevent progress;
     int architecture;
+    struct cuda_routines routines;
 };
 
 struct kernel {
@@ -78,7 +79,7 @@ static int choose_architecture(CUdevice device, int *out, struct error *err)
 static int describe(int ordinal, struct device_info *out, CUdevice *device, struct error *err)
 {
     size_t memory = 0;
-    out->gpu = out->makes_progress = true;
+    out->gpu = out->makes_progress = out->transforms_reals = true;
     int rc = CALL(err, cuDeviceGet, device, ordinal);
     if (rc)
         return rc;
@@ -112,6 +113,7 @@ static int cuda_list(struct device_info *out, int capacity, struct error *proble
 
 static void cuda_close(struct driver *driver)
 {
+    cuda_routines_destroy(&driver->routines);
     if (driver->progress)
         api.cuEventDestroy_v2(driver->progress);
     if (driver->callbacks)
@@ -126,7 +128,9 @@ static void cuda_close(struct driver *driver)
 static int cuda_open(int ordinal, struct driver **out, struct error *err)
 {
     struct driver *driver = NEW(struct driver);
-    if (CALL(err, cuDeviceGet, &driver->device, ordinal) ||
+    int version = 0;
+    if (CALL(err, cuDriverGetVersion, &version) ||
+        CALL(err, cuDeviceGet, &driver->device, ordinal) ||
         choose_architecture(driver->device, &driver->architecture, err) ||
         CALL(err, cuDevicePrimaryCtxRetain, &driver->context, driver->device) ||
         CALL(err, cuCtxSetCurrent, driver->context) ||
@@ -136,6 +140,7 @@ static int cuda_open(int ordinal, struct driver **out, struct error *err)
         cuda_close(driver);
         return err->status;
     }
+    driver->routines = (struct cuda_routines){&api, driver->stream, version / 1000};
     *out = driver;
     return 0;
 }
@@ -272,6 +277,13 @@ static int cuda_launch(struct driver *driver, struct kernel *kernel, const struc
     return rc;
 }
 
+static int cuda_call(struct driver *driver, const struct launch *launch,
+                     const struct memory *const *, struct workspace *workspace, struct error *err)
+{
+    return cuda_routines_call(&driver->routines, launch->routine, launch->table + 1, workspace,
+                              err);
+}
+
 static int cuda_copy(struct driver *driver, const struct memory *memory, const struct rows *rows,
                      struct error *err)
 {
@@ -320,6 +332,7 @@ const struct backend cuda_backend = {
     .compile = cuda_compile,
     .unload = cuda_unload,
     .launch = cuda_launch,
+    .call = cuda_call,
     .copy = cuda_copy,
     .signal = cuda_signal,
     .finish = cuda_finish,

@@ -18,6 +18,8 @@ typedef struct nvrtc_program *nvrtcProgram;
 typedef struct cuda_copy CUDA_MEMCPY2D;
 #endif
 
+enum { OLDEST_CUDA = 12 };
+
 struct cuda_place {
     size_t x_bytes, y;
     CUmemorytype memory;
@@ -82,6 +84,7 @@ enum { CUDA_CONSTANTS(CUDA_CONSTANT) };
     X(cuMemHostUnregister, void *)                                                            \
     X(cuMemcpyHtoDAsync_v2, CUdeviceptr, const void *, size_t, CUstream)                      \
     X(cuMemcpyDtoHAsync_v2, void *, CUdeviceptr, size_t, CUstream)                            \
+    X(cuMemcpyDtoDAsync_v2, CUdeviceptr, CUdeviceptr, size_t, CUstream)                       \
     X(cuMemcpy2DAsync_v2, const CUDA_MEMCPY2D *, CUstream)                                    \
     X(cuModuleLoadData, CUmodule *, const void *)                                             \
     X(cuModuleGetFunction, CUfunction *, CUmodule, const char *)                              \

@@ -2,41 +2,25 @@
 #include "backend/nvrtc.h"
 
 #include <dlfcn.h>
-#include <limits.h>
 
 #include "backend/cuda_api.h"
+#include "backend/libraries.h"
 #include "ir/host.h"
 #include "proto/util.h"
-
-enum { OLDEST_MAJOR = 12 };
 
 #define OPTIONS "--fmad=false", "--disable-warnings"
 
 static struct nvrtc_api api;
 
-static void *open_library(int major)
-{
-    const char *homes[] = {NULL, getenv("CUDA_HOME"), "/usr/local/cuda"};
-    void *library = NULL;
-    for (int i = 0; !library && i < COUNT_OF(homes); i++) {
-        char path[PATH_MAX];
-        (void)snprintf(path, sizeof path, "%s%slibnvrtc.so.%d", homes[i] ? homes[i] : "",
-                       homes[i] ? "/lib64/" : "", major);
-        /* NOLINTNEXTLINE(clang-analyzer-optin.taint.GenericTaint): the operator sets CUDA_HOME. */
-        library = dlopen(path, RTLD_NOW);
-    }
-    return library;
-}
-
 int nvrtc_load(int newest_major, struct error *err)
 {
-    if (newest_major < OLDEST_MAJOR)
+    if (newest_major < OLDEST_CUDA)
         return fail(err, ERR(DEVICE),
                     "the NVIDIA driver is for CUDA %d. Install one for CUDA %d or later",
-                    newest_major, OLDEST_MAJOR);
+                    newest_major, OLDEST_CUDA);
     void *library = NULL;
-    for (int major = newest_major; !library && major >= OLDEST_MAJOR; major--)
-        library = open_library(major);
+    for (int major = newest_major; !library && major >= OLDEST_CUDA; major--)
+        library = library_open_cuda("nvrtc", major);
     if (!library)
         return fail(err, ERR(DEVICE),
                     "NVRTC (libnvrtc.so.%d) was not found. Install NVIDIA's cuda-nvrtc package, or "

@@ -2,7 +2,7 @@
 #include <sys/mman.h>
 
 #include "backend/backend.h"
-#include "backend/opencl_tables.h"
+#include "backend/opencl_routines.h"
 
 enum { MAX_PLATFORMS = 16, MAX_OPENCL_DEVICES = 32, ALIGNMENT = 128, HUGE_PAGE = 2 << 20 };
 
@@ -14,6 +14,7 @@ struct driver {
     cl_command_queue queue;
     cl_command_queue warm_up; /* the compiling threads' */
     struct tables tables;
+    struct opencl_routines routines;
     bool is_cpu;
 };
 
@@ -35,12 +36,6 @@ static int check(cl_int code, const char *call, struct error *err)
 #define CALL(err, function, ...) check(function(__VA_ARGS__), #function, (err))
 #define QUERY(device, name, variable) \
     clGetDeviceInfo((device), (name), sizeof(variable), &(variable), NULL)
-
-static void *pointer(uint64_t address)
-{
-    /* NOLINTNEXTLINE(performance-no-int-to-ptr): SVM addresses are pointers. */
-    return (void *)(uintptr_t)address;
-}
 
 static int enumerate(cl_device_id *devices, int capacity)
 {
@@ -113,6 +108,7 @@ static int opencl_list(struct device_info *out, int capacity, struct error *prob
 
 static void opencl_close(struct driver *driver)
 {
+    opencl_routines_destroy(&driver->routines);
     tables_destroy(&driver->tables);
     if (driver->warm_up)
         clReleaseCommandQueue(driver->warm_up);
@@ -147,6 +143,10 @@ static int opencl_open(int ordinal, struct driver **out, struct error *err)
     QUERY(driver->device, CL_DEVICE_SVM_CAPABILITIES, svm);
     driver->tables = (struct tables){driver->context, driver->queue,
                                      driver->is_cpu && svm & CL_DEVICE_SVM_FINE_GRAIN_BUFFER};
+    cl_uint units = 1;
+    QUERY(driver->device, CL_DEVICE_MAX_COMPUTE_UNITS, units);
+    driver->routines = (struct opencl_routines){driver->device, driver->context, driver->queue,
+                                                driver->is_cpu, (int)units};
     *out = driver;
     return 0;
 }
@@ -172,7 +172,7 @@ static int opencl_allocate(struct driver *driver, struct memory *memory, struct 
 
 static void opencl_release(struct driver *driver, const struct memory *memory)
 {
-    clSVMFree(driver->context, pointer(memory->address));
+    clSVMFree(driver->context, memory_pointer(memory->address));
 }
 
 static void opencl_unload(struct driver *driver, struct kernel *kernel)
@@ -248,7 +248,7 @@ static int set_raw_argument(cl_kernel kernel, cl_uint i, struct raw_argument giv
                                : space == CL_KERNEL_ARG_ADDRESS_LOCAL ? RAW_LOCAL
                                                                       : RAW_ADDRESS);
     if (fits && given.kind == RAW_ADDRESS)
-        return CALL(err, clSetKernelArgSVMPointer, kernel, i, pointer(*words));
+        return CALL(err, clSetKernelArgSVMPointer, kernel, i, memory_pointer(*words));
     if (fits && (given.kind == RAW_VALUE ? clSetKernelArg(kernel, i, given.size, words)
                                          : clSetKernelArg(kernel, i, *words, NULL)) == CL_SUCCESS)
         return 0;
@@ -296,7 +296,7 @@ static int opencl_launch(struct driver *driver, struct kernel *kernel, const str
         return launch_raw(driver, kernel->kernel, launch, err);
     void **pointers = must(calloc((size_t)count + 1, sizeof *pointers));
     for (int i = 0; i < count; i++)
-        pointers[i] = pointer(memories[i]->address);
+        pointers[i] = memory_pointer(memories[i]->address);
     int rc = !count ? 0
                     : CALL(err, clSetKernelExecInfo, kernel->kernel, CL_KERNEL_EXEC_INFO_SVM_PTRS,
                            (size_t)count * sizeof pointers[0], pointers);
@@ -312,13 +312,19 @@ static int opencl_launch(struct driver *driver, struct kernel *kernel, const str
                         (size_t)(launch->end_group - launch->first_group), err);
 }
 
+static int opencl_call(struct driver *driver, const struct launch *launch,
+                       const struct memory *const *memories, struct workspace *, struct error *err)
+{
+    return opencl_routines_call(&driver->routines, launch, memories, err);
+}
+
 /* SVM has no pitched copy, but a buffer made over it shares its storage. */
 static int copy_pitched(struct driver *driver, const struct memory *memory, const struct rows *rows,
                         struct error *err)
 {
     cl_int code;
     cl_mem buffer = clCreateBuffer(driver->context, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR,
-                                   memory->size, pointer(memory->address), &code);
+                                   memory->size, memory_pointer(memory->address), &code);
     if (code != CL_SUCCESS)
         return check(code, "clCreateBuffer", err);
     const size_t origin[] = {rows->offset, 0, 0}, start[] = {0, 0, 0},
@@ -337,7 +343,7 @@ static int opencl_copy(struct driver *driver, const struct memory *memory, const
 {
     if (rows->rows > 1)
         return copy_pitched(driver, memory, rows, err);
-    void *device = pointer(memory->address + rows->offset);
+    void *device = memory_pointer(memory->address + rows->offset);
     return CALL(err, clEnqueueSVMMemcpy, driver->queue, CL_FALSE,
                 rows->to_device ? device : rows->host, rows->to_device ? rows->host : device,
                 rows->width, 0, NULL, NULL);
@@ -378,6 +384,7 @@ const struct backend opencl_backend = {
     .compile = opencl_compile,
     .unload = opencl_unload,
     .launch = opencl_launch,
+    .call = opencl_call,
     .copy = opencl_copy,
     .signal = opencl_signal,
     .finish = opencl_finish,

@@ -1,6 +1,8 @@
 /* ir/batch.c: steps for a device queue. */
 #include "ir/batch.h"
 
+#include "proto/util.h"
+
 struct loan {
     struct loan *next;
     struct batch *lender;
@@ -103,13 +105,17 @@ int64_t batch_add_statuses(struct batch *batch, int64_t count)
     return offset;
 }
 
-int batch_add_check(struct batch *batch, struct step *step,
-                    int (*explain)(void *context, const int64_t *status, struct error *err),
-                    void *context, int64_t *offset)
+struct check *batch_add_check(struct batch *batch, struct step *step, struct check check)
 {
-    *offset = batch_add_statuses(batch, 1);
-    step->check = (struct check){explain, context, *offset};
-    return step_add_use(step, batch->statuses, USE_READ, false);
+    struct check **link = &step->checks;
+    while (*link)
+        link = &(*link)->next;
+    check.words = round_up(max_i64(check.words, 1), STATUS_WORDS);
+    check.offset = batch_add_statuses(batch, check.words / STATUS_WORDS);
+    check.use = step_add_use(step, batch->statuses, USE_READ, false);
+    *link = ARENA_ARRAY(&batch->arena, struct check, 1);
+    **link = check;
+    return *link;
 }
 
 const char *batch_keep_text(struct batch *batch, const char *text)

@@ -73,7 +73,9 @@ struct raw {
 /* Word 0 of a record counts the groups up to and including its job's. */
 struct launch {
     struct recipe recipe;
-    const struct raw *raw;   /* or NULL */
+    const struct raw *raw; /* or NULL */
+    /* NULL, or the library call that this is. Its one record has its operands' addresses. */
+    const struct routine *routine;
     struct program *program; /* queue thread; held */
     /* Queue thread: the groups to run now; and the launches in which its job has been first. */
     int64_t first_group, end_group;
@@ -101,12 +103,19 @@ enum step_kind {
     STEP_SYNC,     /* the oldest failure that nobody has read is the batch's */
 };
 
-/* A launch that has a status: STATUS_WORDS on the device, which start as zeros. */
+/* A status: words on the device, which start as zeros. */
 struct check {
-    /* Queue thread, if the first word is no longer 0. A status other than 0 fails the step. */
+    /* Queue thread, if some word is no longer 0. A status other than 0 is a failure. */
     int (*explain)(void *context, const int64_t *status, struct error *err);
     void *context;
-    int64_t offset; /* in bytes, among the batch's statuses */
+    int64_t words;
+    int64_t offset; /* in bytes, among the batch's statuses, before the step's shift */
+    int use;        /* that holds it */
+    /* NULL if a failure is the whole step's. Otherwise it is that of the operation with this name,
+     * which reads the sources, and marks only the writes that have the use among theirs. */
+    const char *name;
+    use_set sources;
+    struct check *next;
 };
 
 struct step {
@@ -120,7 +129,8 @@ struct step {
     struct step *replayed;          /* of a plan's step: its latest copy */
     int64_t work; /* roughly, in the time of one addition or of copying one byte */
     struct launch launch;
-    struct check check;
+    struct check *checks; /* each after those that it depends on */
+    int64_t status_shift;
     struct copy copy;
 };
 
@@ -241,10 +251,9 @@ void batch_free_buffer(struct batch *batch, struct buffer *buffer);
 struct buffer *batch_add_scratch(struct batch *batch, enum type type, int64_t count);
 /* Makes room for more statuses, and returns the offset of the first. */
 int64_t batch_add_statuses(struct batch *batch, int64_t count);
-/* Gives a launch a status, and returns the use that holds it, at byte *offset. */
-int batch_add_check(struct batch *batch, struct step *step,
-                    int (*explain)(void *context, const int64_t *status, struct error *err),
-                    void *context, int64_t *offset);
+/* Gives a launch a status of STATUS_WORDS, or more if the check has more words, and a use that
+ * holds it. Returns the batch's copy of the check, which has the use and the offset. */
+struct check *batch_add_check(struct batch *batch, struct step *step, struct check check);
 /* A copy that lasts as long as the batch. */
 const char *batch_keep_text(struct batch *batch, const char *text);
 /* Appends an empty note, and returns its room of `size` bytes. */

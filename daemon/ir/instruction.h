@@ -7,7 +7,7 @@
 /* Rows of the table in ops/family.c. */
 enum family_id {
     FAMILY_MAP,
-    FAMILY_CHECKED_MAP,
+    FAMILY_CHECKED_MAP, /* an integer power or OP_BOUND, which some values make fail */
     FAMILY_REDUCE,
     FAMILY_FAIL,
     /* Procedures. */
@@ -15,14 +15,20 @@ enum family_id {
     FAMILY_TRIDIAGONAL,
     /* Those that index their operands themselves. */
     FAMILY_KERNEL,
+    FAMILY_SELECT,
     FAMILY_SORT,
+    FAMILY_PRODUCTS,
     FAMILY_SPARSE,
+    FAMILY_ROUTINE,
 };
 
 enum source_kind {
     SOURCE_ARRAY,
     SOURCE_SCALAR,
     SOURCE_INDEX, /* a view of the endless I64 array 0, 1, 2, ..., which needs no memory */
+    /* The last source of TAKE. Its first says how many elements beyond each of these to read, up to
+     * its second, a scalar. */
+    SOURCE_TABLE,
 };
 
 struct source {
@@ -59,7 +65,7 @@ struct instruction {
     const char *name;
     bool creates; /* the first write to the target, which covers it */
     bool rolls;
-    uint32_t reduced; /* a bit for each axis */
+    uint32_t reduced; /* a bit for each axis; or the axis that OP_BOUND's message names */
     int source_count;
     struct buffer *target;
     struct failure *failure;     /* FAMILY_FAIL; held */

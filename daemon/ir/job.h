@@ -33,6 +33,8 @@ enum term_kind {
     TERM_INDEX,
     TERM_SCALAR,
     TERM_APPLY,
+    TERM_GATHER, /* a load from a table, displaced by arguments[0], but at most by arguments[1] */
+    TERM_CHECK,  /* the value of arguments[0], which may make an instruction fail */
     TERM_TARGET, /* no value: where a procedure writes */
     TERM_SAME,   /* the value of arguments[0]; if access.buffer is set, its mark counts too */
 };
@@ -44,6 +46,7 @@ struct term {
     struct term *arguments[MAX_OPERANDS];
     struct access access;
     const struct source *scalar;
+    const struct instruction *checked;
     struct job *job;
     struct term *next_load; /* the planner's list of loads from one buffer */
     int number;             /* for whoever lowers the job; starts as -1 */

@@ -243,14 +243,17 @@ struct step *direct_launch(const struct direct *direct, const char *name,
                                  form->gpu ? GROUP_THREADS : ceil_div(direct->items, groups)};
     launch->table[0] = (uint64_t)ceil_div(plan->items, plan->chunk);
     if (direct->explain) {
-        int64_t offset;
-        int use = batch_add_check(lowering->batch, step, direct->explain, direct->context, &offset);
-        record_address(&(struct record){.launch = launch}, &plan->status, use, offset);
+        const struct check *check = batch_add_check(
+            lowering->batch, step, (struct check){direct->explain, direct->context});
+        record_address(&(struct record){.launch = launch}, &plan->status, check->use,
+                       check->offset);
     }
     launch->record_count = 1;
     launch->record_words = HEAD_WORDS + form->words;
     launch->recipe =
         (struct recipe){form, form_size(form->count), render_direct, form->gpu ? GROUP_THREADS : 1};
-    record_append_script(&launch->recipe, arena, &direct->script, direct->definitions);
+    struct script script = direct->script;
+    script.name = script.name ? script.name : "body";
+    record_append_script(&launch->recipe, arena, &script, direct->definitions);
     return step;
 }

@@ -15,7 +15,8 @@ struct lowering {
 struct family {
     bool elementwise;   /* the root's result is an ordinary output */
     bool inlines;       /* other jobs may compute its instructions */
-    bool takes_outputs; /* its jobs may store other instructions' results on the way */
+    bool takes_outputs; /* its jobs may store other instructions' results on the way, and make their
+                           checks */
     bool fuses_inputs;  /* a procedure whose operands all have the shape that it runs over */
     bool can_fail;      /* so it runs even if nothing reads its result */
     /* Whether a job may write this instruction to new memory, to read the old freely. NULL if
@@ -26,6 +27,7 @@ struct family {
 };
 
 extern const struct family map_family, checked_map_family, reduce_family, scan_family,
-    tridiagonal_family, kernel_family, sort_family, sparse_family;
+    tridiagonal_family, kernel_family, select_family, sort_family, products_family, sparse_family,
+    routine_family;
 
 const struct family *family_of(const struct instruction *instruction);

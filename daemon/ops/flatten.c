@@ -1,9 +1,12 @@
 /* ops/flatten.c: turns a job's expressions into a formula's nodes and a step's uses. */
 #include "ops/flatten.h"
 
+#include <inttypes.h>
+
 void flatten_begin(struct flat *flat, const struct job *job, struct batch *batch, int extra_uses)
 {
     memset(&flat->formula, 0, offsetof(struct formula, nodes));
+    flat->batch = batch;
     flat->step = batch_add_step(batch, STEP_LAUNCH, job->root->name,
                                 job->load_count + job->output_count + extra_uses);
 }
@@ -47,18 +50,54 @@ static int flatten_same(struct flat *flat, struct term *term)
     return add_node(flat, &copy, use_bit(input_use(flat->step, term->access.buffer, USE_MARK)));
 }
 
+/* For the status of these two, see report_check in kernels/launch.h. */
+static int explain_power(void *, const int64_t *status, struct error *err)
+{
+    return fail(err, ERR(VALUE), "integers cannot be raised to the negative power %" PRId64,
+                *status);
+}
+
+static int explain_index(void *axis, const int64_t *status, struct error *err)
+{
+    return fail(err, ERR(INDEX), "%" PRId64 " is out of bounds for axis %u with size %" PRId64,
+                (int64_t)((uint64_t)status[0] - (uint64_t)status[1]), *(uint32_t *)axis, status[1]);
+}
+
+/* Returns the use of its status. */
+static int add_check(struct flat *flat, const struct instruction *checked, const struct node *node)
+{
+    uint32_t *axis = ARENA_NEW(&flat->batch->arena, uint32_t);
+    *axis = checked->reduced;
+    flat->scalars[flat->formula.scalar_words++] = NULL;
+    return batch_add_check(flat->batch, flat->step,
+                           (struct check){checked->code == OP(POW) ? explain_power : explain_index,
+                                          axis, .name = checked->name,
+                                          .sources = flat->sources[*node->arguments]})
+        ->use;
+}
+
 static int flatten_new(struct flat *flat, struct term *term)
 {
-    struct node node = {.type = (uint8_t)term->type};
+    struct node node = {.type = (uint8_t)term->type,
+                        .code = (uint8_t)term->code,
+                        .argument_count = (uint8_t)term->argument_count};
     use_set sources = 0;
+    for (int i = 0; i < term->argument_count; i++)
+        node.arguments[i] = (uint16_t)flatten_term(flat, term->arguments[i]);
     switch (term->kind) {
     case TERM_SAME:
         return flatten_same(flat, term);
     case TERM_TARGET:
         unreachable();
+    case TERM_CHECK:
+        node.kind = NODE_CHECK;
+        node.slot = flat->formula.scalar_words;
+        sources = use_bit(add_check(flat, term->checked, &node));
+        break;
+    case TERM_GATHER:
     case TERM_LOAD: {
         int use = input_use(flat->step, term->access.buffer, USE_READ);
-        node.kind = NODE_LOAD;
+        node.kind = term->kind == TERM_LOAD ? NODE_LOAD : NODE_GATHER;
         node.slot = add_operand(flat, &term->access, use);
         sources = use_bit(use);
         break;
@@ -75,10 +114,6 @@ static int flatten_new(struct flat *flat, struct term *term)
         break;
     case TERM_APPLY:
         node.kind = NODE_APPLY;
-        node.code = (uint8_t)term->code;
-        node.argument_count = (uint8_t)term->argument_count;
-        for (int i = 0; i < term->argument_count; i++)
-            node.arguments[i] = (uint16_t)flatten_term(flat, term->arguments[i]);
         break;
     }
     return add_node(flat, &node, sources);

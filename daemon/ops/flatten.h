@@ -11,10 +11,11 @@ struct operand {
 };
 
 struct flat {
+    struct batch *batch;
     struct step *step;
     struct formula formula;
     struct operand operands[MAX_LOADS + MAX_OUTPUTS];
-    const struct source *scalars[MAX_RECORD_WORDS]; /* by their first word */
+    const struct source *scalars[MAX_RECORD_WORDS]; /* by their first word; NULL for a status */
     use_set sources[MAX_NODES];                     /* the uses that each node depends on */
 };
 

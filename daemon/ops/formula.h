@@ -10,10 +10,11 @@ enum node_kind {
     NODE_INDEX,
     NODE_SCALAR,
     NODE_APPLY,
+    NODE_GATHER, /* as the terms of these names */
+    NODE_CHECK,
     /* Statements, which follow all values. */
     NODE_STORE,
-    NODE_EMIT,  /* hands a value, and perhaps its position, to the skeleton */
-    NODE_CHECK, /* fails the job if the value is negative */
+    NODE_EMIT, /* hands a value, and perhaps its position, to the skeleton */
     /* For a job along lines. The code of the first and the last numbers the array. */
     NODE_GIVE,    /* hands an input to the skeleton */
     NODE_INITIAL, /* a scalar that a scan starts from */
@@ -30,7 +31,8 @@ enum route {
 struct node {
     uint8_t kind, type, code, argument_count;
     uint16_t arguments[MAX_OPERANDS]; /* earlier nodes */
-    uint16_t slot; /* an operand's number; a scalar's first word after the operands' */
+    uint16_t
+        slot; /* an operand's number; a scalar's or a status's first word after the operands' */
     uint8_t walk, route;
 };
 
@@ -80,6 +82,7 @@ static inline int64_t formula_cost(const struct formula *formula)
     int64_t cost = formula->node_count;
     for (const struct node *node = formula->nodes; node < formula->nodes + formula->node_count;
          node++)
-        cost += node->kind == NODE_APPLY ? op_find(node->code)->cost : 0;
+        cost +=
+            node->kind == NODE_APPLY || node->kind == NODE_GATHER ? op_find(node->code)->cost : 0;
     return cost;
 }

@@ -15,6 +15,9 @@ static const char complex_h[] = {
 static const char analytic_h[] = {
 #embed "kernels/analytic.h"
     , 0};
+static const char philox_h[] = {
+#embed "kernels/philox.h"
+    , 0};
 static const char vector_math_h[] = {
 #embed "kernels/vector_math.h"
     , 0};
@@ -142,7 +145,7 @@ static void define_for_type(FILE *out, const struct formula *formula, enum type 
 
 void functions_define(FILE *out, const struct formula *formula)
 {
-    bool used[TYPE_COUNT] = {false}, analytic = false, staged = false;
+    bool used[TYPE_COUNT] = {false}, analytic = false, staged = false, random = false;
     for (const struct node *node = formula->nodes; node < formula->nodes + formula->node_count;
          node++) {
         if (node->kind != NODE_APPLY && node->kind != NODE_EMIT && node->kind != NODE_GIVE)
@@ -152,10 +155,13 @@ void functions_define(FILE *out, const struct formula *formula)
         used[type] = true;
         used[TYPE_C128] |= formula->scanned && type == TYPE_C64;
         staged |= functions_is_staged(formula, node);
+        random |= node->kind == NODE_APPLY && node->code == OP(PHILOX);
         analytic |= node->kind == NODE_APPLY && type_info[type].kind == KIND_COMPLEX &&
                     op_find(node->code)->cost >= COST_DIVIDE;
     }
     used[TYPE_C128] |= analytic;
+    if (random)
+        (void)fputs(philox_h, out);
     if (staged)
         (void)fputs(vector_math_h, out);
     /* complex128 comes first, since the analytic functions of both complex types build on it. */

@@ -94,8 +94,10 @@ void lines_add_check(struct lines *lines,
                      int (*explain)(void *context, const int64_t *status, struct error *err),
                      void *context)
 {
-    lines->status = batch_add_check(lines->lowering->batch, lines->flat.step, explain, context,
-                                    &lines->status_offset);
+    const struct check *check =
+        batch_add_check(lines->lowering->batch, lines->flat.step, (struct check){explain, context});
+    lines->status = check->use;
+    lines->status_offset = check->offset;
 }
 
 void lines_launch(struct lines *lines, int64_t groups, char *(*render)(const void *recipe),

@@ -1,6 +1,4 @@
 /* ops/map.c: element-wise work. */
-#include <inttypes.h>
-
 #include "ops/family.h"
 #include "ops/render.h"
 #include "ops/renew.h"
@@ -140,25 +138,13 @@ static struct map_plan choose_plan(const struct formula *formula, const struct v
     return plan;
 }
 
-/* The status is the lowest exponent. */
-static int explain_power(void *context, const int64_t *status, struct error *err)
-{
-    (void)context;
-    return fail(err, ERR(VALUE), "integers cannot be raised to the negative power %" PRId64,
-                *status);
-}
-
 static void lower_map(struct job *job, const struct lowering *lowering)
 {
     struct flat flat;
     struct space space;
     struct formula *formula = &flat.formula;
-    /* An integer power, whose exponents only the device can see. */
-    bool checked = job->root->family == FAMILY_CHECKED_MAP;
-    flatten_begin(&flat, job, lowering->batch, 1);
+    flatten_begin(&flat, job, lowering->batch, 0);
     flatten_outputs(&flat, job);
-    if (checked)
-        flatten_statement(&flat, NODE_CHECK, job->inputs[job->root->source_count - 1]->number, -1);
     formula->gpu = lowering->gpu_shape;
     int carries = renew_choose(&flat, job);
 
@@ -180,19 +166,12 @@ static void lower_map(struct job *job, const struct lowering *lowering)
     struct record record = record_add(launch, &plan, sizeof plan, space_shape(&space),
                                       ceil_div(plan.count, plan.chunk));
     record_fill(&record, &flat, &space);
-    if (checked) {
-        int64_t offset;
-        int use = batch_add_check(lowering->batch, flat.step, explain_power, NULL, &offset);
-        record_address(&record, &((struct map_plan *)record.plan)->status, use, offset);
-    }
     renew_carry(&flat, job, formula->gpu ? 4 * GROUP_THREADS : CPU_CARRY_CHUNK);
 }
 
-const struct family map_family = {.elementwise = true,
-                                  .inlines = true,
-                                  .takes_outputs = true,
-                                  .can_renew = renew_is_worthwhile,
-                                  .lower = lower_map};
+#define MAPS                                                                                       \
+    .elementwise = true, .inlines = true, .takes_outputs = true, .can_renew = renew_is_worthwhile, \
+    .lower = lower_map
 
-const struct family checked_map_family = {
-    .elementwise = true, .can_fail = true, .lower = lower_map};
+const struct family map_family = {MAPS};
+const struct family checked_map_family = {MAPS, .can_fail = true};

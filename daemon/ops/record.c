@@ -22,7 +22,8 @@ void record_begin(struct launch *launch, struct arena *arena, struct formula *fo
                                      render, formula->gpu ? GROUP_THREADS : 1};
     launch->table = ARENA_ARRAY(arena, uint64_t, max_records * launch->record_words);
     launch->patches =
-        ARENA_ARRAY(arena, struct patch, formula->operand_count + max_records * PLAN_ADDRESSES);
+        ARENA_ARRAY(arena, struct patch,
+                    formula->operand_count + formula->scalar_words + max_records * PLAN_ADDRESSES);
     launch->scalars = ARENA_ARRAY(arena, struct scalar_word, formula->scalar_words);
 }
 
@@ -134,9 +135,17 @@ void record_fill(const struct record *record, const struct flat *flat, const str
             record_address(record, &record->words[slot], operand->use,
                            element * type_info[operand->access.buffer->type].size);
     }
-    for (int word = 0; word < formula->scalar_words;)
-        word += record_scalar(record->launch, record->words + formula->operand_count + word,
-                              flat->scalars[word]);
+    const struct check *check = flat->step->checks;
+    for (int word = 0; word < formula->scalar_words;) {
+        uint64_t *place = record->words + formula->operand_count + word;
+        if (flat->scalars[word]) {
+            word += record_scalar(record->launch, place, flat->scalars[word]);
+            continue;
+        }
+        record_address(record, place, check->use, check->offset);
+        check = check->next;
+        word++;
+    }
 }
 
 /* PoCL's first thread takes 1 + groups / units of them, which is a fair share only if they are one

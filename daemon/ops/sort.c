@@ -1,95 +1,147 @@
-/* ops/sort.c: the passes of a radix sort, and taking elements in the order that it finds. */
+/* ops/sort.c: the launches that sort rows, and search a sorted one. */
 #include "ops/sort.h"
 
-#include <inttypes.h>
-
 #include "ops/direct.h"
-#include "ops/fault.h"
 #include "ops/record.h"
+#include "proto/routine.h"
 #include "proto/util.h"
 
-static const char sort_pass[] = {
-#embed "kernels/sort_pass.cl"
+static const char sort_h[] = {
+#embed "kernels/group.h" suffix(, )
+#embed "kernels/sort.h" suffix(, )
+    0};
+static const char short_cpu[] = {
+#embed "kernels/sort_short_cpu.cl"
     , 0};
-static const char take[] = {
-#embed "kernels/take.cl"
+static const char short_gpu[] = {
+#embed "kernels/sort_short_gpu.cl"
+    , 0};
+static const char pass_cpu[] = {
+#embed "kernels/sort_pass_cpu.cl"
+    , 0};
+static const char pass_gpu[] = {
+#embed "kernels/sort_pass_gpu.cl"
+    , 0};
+static const char search[] = {
+#embed "kernels/search.cl"
     , 0};
 
 enum {
-    /* A CPU's counts stay in its first cache, and a GPU's in a thread's local memory. */
-    CPU_DIGIT_BITS = 11,
-    GPU_DIGIT_BITS = 4,
-    GPU_CHUNK = 64,
     CPU_LEAST_GROUP = 1 << 15,
     CPU_CHUNKS_PER_UNIT = 4,
+    /* Comparisons and moves, for each key in a launch. */
+    KEY_WORK = 40,
+    WARPS = GROUP_THREADS / 32,
 };
 
-struct sort_shape sort_shape(int64_t length, int bits, bool gpu, int units)
+/* A GPU's chunk must fit in shared memory, beside the counts. */
+static int gpu_lanes(enum type type)
 {
-    int64_t passes = ceil_div(bits, gpu ? GPU_DIGIT_BITS : CPU_DIGIT_BITS);
-    int64_t chunks = record_cpu_groups(length / CPU_LEAST_GROUP, units, CPU_CHUNKS_PER_UNIT);
-    return (struct sort_shape){(int)ceil_div(bits, passes),
-                               gpu ? GPU_CHUNK : ceil_div(length, chunks)};
+    return type_info[type].size > 4 ? 8 : 16;
+}
+
+int64_t sort_chunk(const struct view *keys, bool gpu, int units)
+{
+    int64_t length = matrix_columns(keys).length;
+    if (gpu)
+        return (int64_t)gpu_lanes(keys->type) * GROUP_THREADS;
+    int64_t groups = record_cpu_groups(length / CPU_LEAST_GROUP, units, CPU_CHUNKS_PER_UNIT);
+    return ceil_div(length, ceil_div(groups, matrix_rows(keys).length));
+}
+
+static void launch(const struct instruction *root, const struct lowering *lowering,
+                   enum type key_type, struct direct direct, int64_t keys)
+{
+    const struct type_info *info = &type_info[key_type];
+    char definitions[sizeof sort_h + 300];
+    enum sort_launch which = (enum sort_launch)root->procedure->parameters[SORT_LAUNCH];
+    bool searches = root->code == OP(SEARCHSORTED);
+    (void)snprintf(definitions, sizeof definitions,
+                   "#define KEY_BITS %d\n#define KEY_IS_%s\n#define ORDERS %d\n#define COUNTS %d\n"
+                   "#define WHOLE %d\n#define LANES %d\n%s",
+                   8 * info->size,
+                   (const char *[]){"BOOL", "UNSIGNED", "SIGNED", "REAL"}[info->kind],
+                   root->code == OP(ARGSORT) && which != SORT_COUNT,
+                   !searches && which == SORT_COUNT, which == SORT_WHOLE,
+                   !lowering->gpu_shape ? SEARCH_LANES
+                   : searches           ? 1
+                                        : gpu_lanes(key_type),
+                   sort_h);
+    direct.definitions = definitions;
+    direct.outputs = root->procedure->outputs;
+    direct.keeps_elements = root->procedure->keeps_elements;
+    direct_launch(&direct, root->name, lowering)->work = KEY_WORK * keys;
+}
+
+static void lower_short(const struct instruction *root, const struct lowering *lowering)
+{
+    const struct source *given = root->procedure->operands;
+    const struct view *keys = &given[1].view;
+    int64_t rows = matrix_rows(keys).length, length = matrix_columns(keys).length;
+    int bits = ceil_log2(length);
+    bool gpu = lowering->gpu_shape;
+    launch(root, lowering, keys->type,
+           (struct direct){
+               BODY(gpu ? short_gpu : short_cpu, "result, keys, descends, bits",
+                    direct_bits(given[0]), direct_bits(given[1]),
+                    direct_number(root->procedure->parameters[SORT_DESCENDS]), direct_number(bits)),
+               .room = gpu ? SORT_SHORT_GPU * (sizeof(uint64_t) + sizeof(uint16_t)) : 0,
+               .items = gpu ? ceil_div(rows, SORT_SHORT_GPU >> bits) * GROUP_THREADS : rows,
+               .least_chunk = CPU_LEAST_GROUP / 8 / length},
+           rows * length);
 }
 
 static void lower_pass(const struct instruction *root, const struct lowering *lowering)
 {
     const struct procedure *procedure = root->procedure;
+    const struct view *keys = &procedure->operands[SORT_KEYS].view;
     const int64_t *parameters = procedure->parameters;
-    const struct source *given = procedure->operands;
-    const struct source operands[] = {given[0],
-                                      given[1],
-                                      given[2],
-                                      given[3],
-                                      given[4],
-                                      direct_number(parameters[1]),
-                                      direct_number(INT64_C(1) << parameters[2]),
-                                      direct_number(parameters[3])};
-    char definitions[80];
-    (void)snprintf(definitions, sizeof definitions, "#define MOVES %d\n#define MOST_VALUES %d\n",
-                   parameters[0] == SORT_MOVE,
-                   1 << (lowering->gpu_shape ? GPU_DIGIT_BITS : CPU_DIGIT_BITS));
-    direct_launch(
-        &(struct direct){
-            .script = {"sort_pass.cl", sort_pass,
-                       "written, written_keys, sums, keys, positions, shift, values, chunk"},
-            .definitions = definitions,
-            .operands = operands,
-            .count = COUNT_OF(operands),
-            .outputs = 3,
-            .items = ceil_div(view_count(&given[3].view), parameters[3]),
-            .least_chunk = 1},
-        root->name, lowering);
+    int64_t chunk = parameters[SORT_CHUNK];
+    bool gpu = lowering->gpu_shape;
+    struct source operands[SORT_OPERANDS + SORT_PARAMETERS - 1];
+    for (int i = 0; i < COUNT_OF(operands); i++)
+        operands[i] = i < SORT_OPERANDS ? direct_bits(procedure->operands[i])
+                                        : direct_number(parameters[i - SORT_OPERANDS + 1]);
+    /* As sort_pass_gpu.cl lays it out. */
+    int64_t room = parameters[SORT_LAUNCH] == SORT_COUNT
+                       ? SORT_VALUES * sizeof(uint32_t)
+                       : SORT_VALUES * (sizeof(uint64_t) + (2 + WARPS) * sizeof(uint32_t)) +
+                             chunk * (max_i64(type_info[keys->type].size, 2) +
+                                      (root->code == OP(ARGSORT) ? sizeof(uint16_t) : 0));
+    launch(root, lowering, keys->type,
+           (struct direct){.script = {.text = gpu ? pass_gpu : pass_cpu,
+                                      .parameters = "even_keys, odd_keys, even_positions, "
+                                                    "odd_positions, order, tallies, keys, least, "
+                                                    "greatest, descends, pass, most_passes, chunk"},
+                           .operands = operands,
+                           .count = COUNT_OF(operands),
+                           .room = gpu ? (int)room : 0,
+                           .items = matrix_rows(keys).length *
+                                    ceil_div(matrix_columns(keys).length, chunk) *
+                                    (gpu ? GROUP_THREADS : 1),
+                           .least_chunk = ceil_div(CPU_LEAST_GROUP / 8, chunk)},
+           view_count(keys));
 }
 
-static int explain_index(void *context, const int64_t *status, struct error *err)
+static void lower_search(const struct instruction *root, const struct lowering *lowering)
 {
-    struct fault fault = fault_read(status);
-    return fail(err, ERR(INDEX),
-                "index %" PRId64 ", at position %" PRId64 ", is out of bounds for %" PRId64
-                " values",
-                fault.value, fault.item, *(const int64_t *)context);
-}
-
-static void lower_take(const struct instruction *root, const struct lowering *lowering)
-{
-    const struct source *operands = root->procedure->operands;
-    int64_t *values = ARENA_NEW(&lowering->batch->arena, int64_t);
-    *values = view_count(&operands[1].view);
-    direct_launch(&(struct direct){.script = {"take.cl", take, "taken, values, indices"},
-                                   .operands = operands,
-                                   .count = root->procedure->count,
-                                   .outputs = 1,
-                                   .items = view_count(&operands[0].view),
-                                   .least_chunk = CPU_LEAST_GROUP,
-                                   .explain = explain_index,
-                                   .context = values},
-                  root->name, lowering);
+    const struct source *given = root->procedure->operands;
+    int64_t count = view_count(&given->view);
+    launch(root, lowering, given[1].view.type,
+           (struct direct){BODY(search, "result, keys, values, counts_equal", given[0],
+                                direct_bits(given[1]), direct_bits(given[2]),
+                                direct_number(root->procedure->parameters[0] != 0)),
+                           .items = ceil_div(count, lowering->gpu_shape ? 1 : SEARCH_LANES),
+                           .least_chunk = CPU_LEAST_GROUP / 16 / SEARCH_LANES},
+           count);
 }
 
 static void lower_sort(struct job *job, const struct lowering *lowering)
 {
-    (job->root->code == OP(TAKE) ? lower_take : lower_pass)(job->root, lowering);
+    (job->root->code == OP(SEARCHSORTED) ? lower_search
+     : job->root->procedure->parameters[SORT_LAUNCH] == SORT_SHORT
+         ? lower_short
+         : lower_pass)(job->root, lowering);
 }
 
 const struct family sort_family = {.can_fail = true, .lower = lower_sort};

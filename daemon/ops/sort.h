@@ -1,18 +1,44 @@
-/* ops/sort.h: the passes of a stable radix sort, which session/procedures.c strings together.
+/* ops/sort.h: the launches of a stable sort of each row, which session/sorting.c strings together.
  *
- * A pass counts the values of one digit in each chunk of the keys, sums those counts in the order
- * of (value, chunk), and moves each key to its place. Both launches have the operands (written,
- * written keys, sums, keys, positions), where one that is not needed is empty, and the parameters
- * (launch, shift, bits, chunk). Counting writes the counts, and moving writes the positions. */
+ * Short rows take one launch, with the operands (result, keys). Longer ones take a pass for each
+ * digit. A pass counts the digit's values in each chunk, sums those counts in the order of (value,
+ * chunk), and moves each key to its place. A CPU makes all passes at once if a row is one chunk. */
 #pragma once
 
-#include <stdint.h>
+#include "ir/batch.h"
 
-enum { SORT_COUNT, SORT_MOVE };
+enum sort_launch { SORT_SHORT, SORT_COUNT, SORT_MOVE, SORT_WHOLE };
 
-struct sort_shape {
-    int digit_bits;
-    int64_t chunk;
+enum sort_parameter {
+    SORT_LAUNCH,
+    SORT_DESCENDS,
+    SORT_PASS,
+    SORT_PASSES,
+    SORT_CHUNK,
+    SORT_PARAMETERS
 };
 
-struct sort_shape sort_shape(int64_t length, int bits, bool gpu, int units);
+/* Matrices with dense rows, or empty where they are not needed. A pass writes the even arrays if an
+ * even number of passes follow it, but the last writes its positions to the order. */
+enum sort_operand {
+    SORT_EVEN_KEYS,
+    SORT_ODD_KEYS,
+    SORT_EVEN_POSITIONS,
+    SORT_ODD_POSITIONS,
+    SORT_ORDER,
+    SORT_TALLIES, /* the counts, or their sums */
+    SORT_KEYS,
+    SORT_LEAST,
+    SORT_GREATEST,
+    SORT_OPERANDS
+};
+
+/* The outputs of a launch that moves keys. */
+enum { SORT_MOVED = (1 << SORT_TALLIES) - 1 };
+
+static inline int sort_short_length(bool gpu)
+{
+    return gpu ? SORT_SHORT_GPU : SORT_SHORT_CPU;
+}
+
+int64_t sort_chunk(const struct view *keys, bool gpu, int units);

@@ -81,18 +81,12 @@ static const struct step *launch(const struct sparse *sparse, struct direct dire
 {
     char definitions[sizeof sparse_h + sizeof sparse->definitions];
     stpcpy(stpcpy(definitions, sparse_h), sparse->definitions);
-    direct.script.name = sparse->name;
     direct.definitions = definitions;
     direct.context = sparse->extents;
     struct step *step = direct_launch(&direct, sparse->name, sparse->lowering);
     step->prepared_by = prepared_by;
     return step;
 }
-
-#define BODY(body, names, ...)                           \
-    .script.text = (body), .script.parameters = (names), \
-    .operands = (const struct source[]){__VA_ARGS__},    \
-    .count = COUNT_OF(((const struct source[]){__VA_ARGS__}))
 
 static int64_t length_of(const struct source *source, int axis)
 {

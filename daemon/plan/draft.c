@@ -71,17 +71,33 @@ static struct term *leaf(struct arena *arena, struct job *job, const struct sour
         return term;
     }
 
-    bool loads = source->kind == SOURCE_ARRAY;
+    bool loads = source->kind == SOURCE_ARRAY, gathers = source->kind == SOURCE_TABLE;
     struct access access = make_access(arena, job, source->buffer, path);
     term = loads ? tracking_find_load(job, &access) : NULL;
     if (term)
         return term;
-    term = new_term(arena, job, loads ? TERM_LOAD : TERM_INDEX, source->view.type);
+    term = new_term(arena, job,
+                    loads     ? TERM_LOAD
+                    : gathers ? TERM_GATHER
+                              : TERM_INDEX,
+                    source->view.type);
     term->access = access;
     job->load_count++;
     job->record_words++;
     if (loads)
         tracking_open_load(term);
+    if (gathers) {
+        term->code = OP(TAKE);
+        tracking_add_read(source->buffer->tracking, job->position);
+    }
+    return term;
+}
+
+static struct term *with_arguments(struct term *term, struct term *const *arguments, int count)
+{
+    term->argument_count = count;
+    for (int i = 0; i < count; i++)
+        term->arguments[i] = arguments[i];
     return term;
 }
 
@@ -92,10 +108,28 @@ static struct term *apply(struct arena *arena, struct job *job, int code, enum t
         return arguments[0];
     struct term *term = new_term(arena, job, TERM_APPLY, type);
     term->code = code;
-    term->argument_count = count;
-    for (int i = 0; i < count; i++)
-        term->arguments[i] = arguments[i];
-    return term;
+    return with_arguments(term, arguments, count);
+}
+
+/* The value of an element-wise instruction, from those of its sources. */
+static struct term *compute(struct arena *arena, struct job *job,
+                            const struct instruction *instruction, struct term *const *sources)
+{
+    struct term *arguments[MAX_OPERANDS] = {};
+    int count = instruction->source_count;
+    if (instruction->code == OP(TAKE))
+        return with_arguments(sources[count - 1], sources, count - 1);
+    memcpy(arguments, sources, (size_t)count * sizeof(struct term *));
+    if (instruction->family == FAMILY_CHECKED_MAP) {
+        /* An index is checked against a length, and an exponent by itself. */
+        int first = instruction->code == OP(POW);
+        arguments[first] = with_arguments(new_term(arena, job, TERM_CHECK, sources[first]->type),
+                                          sources + first, count - first);
+        arguments[first]->checked = instruction;
+        job->load_count++;
+        job->record_words++;
+    }
+    return apply(arena, job, instruction->code, instruction->view.type, arguments, count);
 }
 
 static struct term *cast_leaf(struct arena *arena, struct job *job, const struct source *source,
@@ -161,7 +195,8 @@ bool draft_has_room(const struct job *job, const struct instruction *instruction
     int terms = job->term_count, loads = job->load_count, walks = job->walk_count + 1;
     int words = job->record_words + instruction_space(job->root)->rank + 2;
     for (int copy = 0; copy < copies; copy++, paths += MAX_OPERANDS) {
-        terms += 1 + 2 * instruction->source_count;
+        terms += 2 + 2 * instruction->source_count;
+        loads += instruction->family == FAMILY_CHECKED_MAP;
         words += 2 * instruction->source_count;
         for (int i = 0; i < instruction->source_count; i++) {
             if (instruction->sources[i].kind == SOURCE_SCALAR)
@@ -189,14 +224,12 @@ struct term *draft_value(struct arena *arena, struct job *job,
 {
     struct term *arguments[MAX_OPERANDS];
     add_sources(arena, job, instruction, paths, arguments);
-    return apply(arena, job, instruction->code, instruction->view.type, arguments,
-                 instruction->source_count);
+    return compute(arena, job, instruction, arguments);
 }
 
 struct term *draft_root_value(struct arena *arena, struct job *job)
 {
-    const struct instruction *root = job->root;
-    return apply(arena, job, root->code, root->view.type, job->inputs, root->source_count);
+    return compute(arena, job, job->root, job->inputs);
 }
 
 void draft_replace(struct term *load, struct term *value, const struct instruction *instruction)

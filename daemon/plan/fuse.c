@@ -61,10 +61,11 @@ static int *survey(struct planner *planner, const struct window *window, int cou
         }
         int64_t cost = instruction->source_count ? 1 + op_find(instruction->code)->cost : 0;
         for (int s = 0; s < instruction->source_count; s++) {
-            if (instruction->sources[s].kind != SOURCE_ARRAY)
+            const struct source *source = &instruction->sources[s];
+            if (!source->buffer)
                 continue;
-            int behind = tracking_of(&planner->tracker, instruction->sources[s].buffer)->cost;
-            cost += behind ? behind : LOAD_COST;
+            int behind = tracking_of(&planner->tracker, source->buffer)->cost;
+            cost += behind && source->kind == SOURCE_ARRAY ? behind : LOAD_COST;
         }
         costs[i] = (int)min_i64(cost, MAX_COST);
 
@@ -100,10 +101,12 @@ static bool can_compute(const struct job *job, const struct instruction *instruc
 {
     if (!rebase(wanted, instruction, paths))
         return false;
-    for (int i = 0; i < instruction->source_count; i++)
-        if (instruction->sources[i].kind == SOURCE_ARRAY &&
-            !tracking_can_load(job, instruction->sources[i].buffer, &paths[i]))
+    for (int i = 0; i < instruction->source_count; i++) {
+        const struct source *source = &instruction->sources[i];
+        if (source->buffer && !tracking_can_load(job, source->buffer,
+                                                 source->kind == SOURCE_ARRAY ? &paths[i] : NULL))
             return false;
+    }
     return true;
 }
 
@@ -169,19 +172,36 @@ static struct output *try_join(struct planner *planner, struct job *job,
     return draft_output(planner->arena, job, instruction, &path->hull, value);
 }
 
+/* Whether the path takes each element of the result: once, or with `repeats` also more often. */
+static bool takes_all(const struct path *path, const struct instruction *instruction, bool repeats)
+{
+    struct view simple, *list = &simple;
+    view_copy(&simple, &path->hull);
+    if (repeats)
+        view_drop_repeats(&simple);
+    view_simplify(&list, 1);
+    return !path->wrapped && view_count(&simple) == view_count(&instruction->view) &&
+           overlap_nested(&simple);
+}
+
+/* Whether the job of the only load would meet every element, and so any that fails. */
+static bool would_check(const struct instruction *instruction, const struct term *loads)
+{
+    struct path path;
+    if (!loads || loads->next_load || !family_of(loads->job->root)->takes_outputs)
+        return false;
+    load_path(loads, &path);
+    return takes_all(&path, instruction, true);
+}
+
 /* Joins the first job that reads the result, if that reads each element once. */
 static struct output *join_reader(struct planner *planner, const struct instruction *instruction,
                                   struct term *load)
 {
-    if (load->next_load && load->next_load->job == load->job)
-        return NULL;
     struct path path;
-    struct view simple, *list = &simple;
     load_path(load, &path);
-    view_copy(&simple, &path.hull);
-    view_simplify(&list, 1);
-    if (path.wrapped || view_count(&simple) != view_count(&instruction->view) ||
-        !overlap_nested(&simple))
+    if ((load->next_load && load->next_load->job == load->job) ||
+        !takes_all(&path, instruction, false))
         return NULL;
     struct output *output = try_join(planner, load->job, instruction, &path);
     if (output)
@@ -309,7 +329,7 @@ struct job *fuse(const struct window *window, int count, bool fused, struct aren
         struct tracking *target = instruction->target->tracking;
         struct term *loads = sort_by_job(tracking_take_loads(target, &instruction->view));
         bool inlines = fused && family->inlines;
-        if (fused && !family->can_fail &&
+        if (fused && (!family->can_fail || (inlines && would_check(instruction, loads))) &&
             !tracking_needs(target, &instruction->view, instruction->creates) &&
             (!loads || (inlines && is_worth_inlining(instruction, costs[position], loads) &&
                         try_inline(planner, instruction, loads))))

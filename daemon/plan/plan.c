@@ -87,15 +87,15 @@ void plan_replay(const struct plan *plan, const struct key *key, struct batch *b
         step->prepared_by = old->prepared_by ? old->prepared_by->replayed : NULL;
         step->work = old->work;
         step->launch = old->launch;
-        step->check = old->check;
+        step->checks = old->checks;
         for (; step->use_count < old->use_count; step->use_count++) {
             struct use *use = &step->uses[step->use_count];
             *use = old->uses[step->use_count];
             use->buffer = must(stand_ins[use->number].buffer);
             use->buffer->queued = true;
         }
-        if (step->check.explain)
-            step->check.offset += stand_ins[plan->steps->statuses->number].shift;
+        if (step->checks)
+            step->status_shift = stand_ins[plan->steps->statuses->number].shift;
         fill_table(step, stand_ins, key, &batch->arena);
     }
     free(stand_ins);

@@ -141,7 +141,7 @@ bool tracking_can_load(const struct job *job, const struct buffer *buffer, const
     for (const struct planned_write *write = buffer->tracking->writes;
          write && write->job->position <= job->position; write = write->later) {
         const struct output *output = write->output;
-        if (!output || ++scanned > MAX_WRITES_SCANNED)
+        if (!output || !path || ++scanned > MAX_WRITES_SCANNED)
             return false;
         if (write->job == job && (output->renewable || is_in_place(output, path)))
             continue;

@@ -53,7 +53,8 @@ bool tracking_needs(const struct tracking *tracking, const struct view *view, bo
 void tracking_add_write(struct tracker *tracker, struct tracking *tracking,
                         const struct view *replaced, const struct job *job,
                         const struct output *output);
-/* Whether the job, where it runs, would see what the path's elements hold at this point. */
+/* Whether the job, where it runs, would see what the path's elements hold at this point. A path
+ * of NULL stands for any. */
 bool tracking_can_load(const struct job *job, const struct buffer *buffer, const struct path *path);
 /* Whether a write to the buffer can wait for the job, as far as closed loads and writes go. */
 bool tracking_can_delay(const struct job *job, const struct buffer *buffer);

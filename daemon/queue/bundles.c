@@ -146,6 +146,41 @@ static int send_launch(struct bundles *bundles, const struct bundle *bundle, str
     return pool->device->backend->launch(pool->driver, kernel, &table, memories, count, err);
 }
 
+struct lease {
+    struct workspace workspace;
+    struct pool *pool;
+    struct block *block;
+};
+
+static int take_workspace(struct workspace *workspace, uint64_t size, uint64_t *address,
+                          struct error *err)
+{
+    struct lease *lease = (struct lease *)workspace;
+    if (pool_acquire(lease->pool, size + !size, &lease->block, err))
+        return err->status;
+    *address = lease->block->memory.address;
+    return 0;
+}
+
+static int send_call(struct bundles *bundles, const struct member *member, struct error *err)
+{
+    struct pool *pool = bundles->pool;
+    struct lease lease = {{take_workspace}, pool};
+    member->step->launch.leads++;
+    int rc = pool->device->backend->call(pool->driver, &member->step->launch, member->memories,
+                                         &lease.workspace, err);
+    pool_release(pool, lease.block);
+    return rc;
+}
+
+static int send_bundle(struct bundles *bundles, const struct bundle *bundle, struct error *err)
+{
+    const struct step *step = bundle->first->step;
+    return step->kind != STEP_LAUNCH ? send_copy(bundles, bundle->first, err)
+           : step->launch.routine    ? send_call(bundles, bundle->first, err)
+                                     : send_launch(bundles, bundle, err);
+}
+
 /* A step that prepares another comes in an earlier bundle, so its fate is known. */
 static void drop_unprepared(struct bundle *bundle)
 {
@@ -165,9 +200,7 @@ void bundles_send(struct bundles *bundles)
     for (struct bundle *bundle = bundles->list; bundle < bundles->list + bundles->count; bundle++) {
         struct error err;
         drop_unprepared(bundle);
-        if (!bundle->first ||
-            !(bundle->first->step->kind == STEP_LAUNCH ? send_launch(bundles, bundle, &err)
-                                                       : send_copy(bundles, bundle->first, &err)))
+        if (!bundle->first || !send_bundle(bundles, bundle, &err))
             continue;
         for (const struct member *member = bundle->first; member; member = member->next)
             step_fail(member->step, &err);

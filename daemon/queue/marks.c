@@ -50,45 +50,61 @@ static void keep_first(struct failure **mark, struct failure *failure)
         *mark = failure_hold(failure);
 }
 
-/* A step's own failure counts only where no earlier one explains it. */
-static struct failure *mark_after(struct marks *marks, const struct step *step,
-                                  const struct use *write)
+static struct failure *earliest(struct failure *const *marks, use_set uses)
 {
-    struct failure *mark = write->whole ? NULL : write->buffer->mark;
-    for (int i = 0; i < step->use_count; i++)
-        if (write->sources & use_bit(i))
-            mark = earlier(mark, step->uses[i].buffer->mark);
-    return mark ? mark : raise_failure(marks, step->failure);
+    struct failure *mark = NULL;
+    for (int i = 0; uses; i++, uses >>= 1)
+        mark = uses & 1 ? earlier(mark, marks[i]) : mark;
+    return mark;
 }
 
-static void spread_writes(struct marks *marks, const struct step *step)
+/* The caller drops the result, which is NULL if the check has passed. */
+static struct failure *judge(const struct step *fetch, const struct step *step,
+                             const struct check *check)
 {
-    struct failure *after[MAX_USES];
+    const int64_t *status =
+        (const int64_t *)((char *)fetch->copy.host + check->offset + step->status_shift);
+    struct error error;
+    int64_t any = 0;
+    if (fetch->failure)
+        return failure_hold(fetch->failure);
+    for (int64_t word = 0; word < check->words; word++)
+        any |= status[word];
+    if (!any || !check->explain(check->context, status, &error))
+        return NULL;
+    error_prefix(&error, check->name ? check->name : step->name);
+    return failure_new(&error);
+}
+
+/* A step's own failure, like a check's, counts only where no earlier one explains it. */
+static void spread_writes(struct marks *marks, const struct step *fetch, struct step *step)
+{
+    struct failure *before[MAX_USES];
     int count = step->use_count, writes = 0;
+    for (int i = 0; i < count; i++)
+        before[i] = failure_hold(step->uses[i].buffer->mark);
+    for (const struct check *check = step->checks; check && !step->failure; check = check->next)
+        if (!check->name) {
+            step->failure = judge(fetch, step, check);
+        } else if (!earliest(before, check->sources)) {
+            failure_drop(before[check->use]);
+            before[check->use] = raise_failure(marks, judge(fetch, step, check));
+        }
     for (int i = 0; i < count; i++) {
-        bool written = step->uses[i].kind >= USE_WRITE;
-        after[i] = written ? failure_hold(mark_after(marks, step, &step->uses[i])) : NULL;
-        writes += written;
+        const struct use *use = &step->uses[i];
+        if (use->kind < USE_WRITE)
+            continue;
+        struct failure *mark =
+            earlier(use->whole ? NULL : before[i], earliest(before, use->sources));
+        failure_drop(use->buffer->mark);
+        use->buffer->mark = failure_hold(mark ? mark : raise_failure(marks, step->failure));
+        writes++;
     }
     /* A kernel whose outputs are all empty can still fail. */
     if (!writes)
         raise_failure(marks, step->failure);
     for (int i = 0; i < count; i++)
-        if (step->uses[i].kind >= USE_WRITE) {
-            failure_drop(step->uses[i].buffer->mark);
-            step->uses[i].buffer->mark = after[i];
-        }
-}
-
-static void check(const struct step *fetch, struct step *step)
-{
-    const int64_t *status = (const int64_t *)((char *)fetch->copy.host + step->check.offset);
-    struct error error;
-    if (fetch->failure) {
-        step->failure = failure_hold(fetch->failure);
-    } else if (*status && step->check.explain(step->check.context, status, &error)) {
-        step_fail(step, &error);
-    }
+        failure_drop(before[i]);
 }
 
 static void report(struct marks *marks, struct batch *batch, struct failure *failure)
@@ -110,10 +126,8 @@ void marks_spread(struct marks *marks, struct batch *batch)
         switch (step->kind) {
         case STEP_LAUNCH:
         case STEP_COPY_IN:
-            if (step->check.explain && !step->failure)
-                check(batch->last_step, step);
-            if (marks->raised || step->failure)
-                spread_writes(marks, step);
+            if (marks->raised || step->failure || step->checks)
+                spread_writes(marks, batch->last_step, step);
             break;
         case STEP_COPY_OUT:
             failure = earlier(marks->unplaced, step->use_count ? step->uses[0].buffer->mark : NULL);

@@ -115,7 +115,7 @@ static void admit(struct queue *queue, struct batch *batch)
         pin_slot(queue, batch);
     turns_add(&queue->turns, batch);
     for (struct step *step = batch->steps; step && !stream->abandoned; step = step->next)
-        if (step->kind == STEP_LAUNCH && !step->failure) {
+        if (step->kind == STEP_LAUNCH && !step->launch.routine && !step->failure) {
             bool is_new;
             step->launch.program = programs_hold(queue->programs, &step->launch.recipe, &is_new);
             ++*(is_new ? &batch->counters.compiles : &batch->counters.cache_hits);

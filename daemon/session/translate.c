@@ -6,8 +6,8 @@
 #include "proto/overlap.h"
 #include "proto/util.h"
 
-static struct instruction *add_copy(struct window *window, const char *name, struct buffer *target,
-                                    const struct view *view, bool creates)
+struct instruction *translate_map(struct window *window, const char *name, struct buffer *target,
+                                  const struct view *view, bool creates)
 {
     struct instruction *instruction = window_add(window);
     instruction->family = FAMILY_MAP;
@@ -63,7 +63,8 @@ void translate_copy(struct window *window, const char *name, struct buffer *targ
                     const struct view *to, struct buffer *source, const struct view *from,
                     bool creates)
 {
-    translate_source(add_copy(window, name, target, to, creates)->sources, source, from, to->type);
+    translate_source(translate_map(window, name, target, to, creates)->sources, source, from,
+                     to->type);
 }
 
 static void translate_assign(struct window *window, const struct call *call,
@@ -72,8 +73,8 @@ static void translate_assign(struct window *window, const struct call *call,
 {
     const struct view *to = &signature->result, *from = &signature->views[1];
     if (buffers[1] != buffers[0] || overlap_none(to, from)) {
-        translate_argument(add_copy(window, name, buffers[0], to, false)->sources, call, signature,
-                           buffers, 1);
+        translate_argument(translate_map(window, name, buffers[0], to, false)->sources, call,
+                           signature, buffers, 1);
         return;
     }
     if (view_equal(to, from))
@@ -163,7 +164,8 @@ void translate(struct window *window, const struct call *call, const struct sign
         return;
     }
 
-    struct instruction *instruction = add_copy(window, op->name, target, &signature->result, true);
+    struct instruction *instruction =
+        translate_map(window, op->name, target, &signature->result, true);
     if (op->class == CLASS_ELEMENTWISE) {
         instruction->code = call->code;
         instruction->source_count = op->arity;

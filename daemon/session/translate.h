@@ -7,6 +7,9 @@
 /* buffers holds the base of each array argument. target is a new buffer, or operand 0 of ASSIGN. */
 void translate(struct window *window, const struct call *call, const struct signature *signature,
                struct buffer *const *buffers, struct buffer *target);
+/* Appends a copy to the target, for the caller to give a source, or another code. */
+struct instruction *translate_map(struct window *window, const char *name, struct buffer *target,
+                                  const struct view *view, bool creates);
 /* A copy between views of one shape in different buffers. */
 void translate_copy(struct window *window, const char *name, struct buffer *target,
                     const struct view *to, struct buffer *source, const struct view *from,

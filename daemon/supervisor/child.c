@@ -132,6 +132,7 @@ static char **choose_environment(uid_t uid)
                                          "NVIDIA_VISIBLE_*",
                                          "OCL_*",
                                          "POCL_*",
+                                         "OPENBLAS_*",
                                          "ROCR_*",
                                          "HSA_*",
                                          "ZE_*",

@@ -7,8 +7,10 @@
 #include <unistd.h>
 
 #include "backend/backend.h"
+#include "backend/host.h"
 #include "ops/record.h"
 #include "tests/support/cumulate.h"
+#include "tests/support/philox.h"
 
 struct machine {
     const struct formula *formula;
@@ -48,6 +50,28 @@ static int64_t node_offset(const struct machine *m, const struct node *node, int
                        f->row ? f->outer[node->walk] : ANY_STRIDE);
 }
 
+static uint64_t word_of(number value)
+{
+    return (uint64_t)(__int128)creall(value);
+}
+
+static void check(uint64_t *status, uint64_t value, uint64_t length)
+{
+    uint64_t sum = value + length;
+    if (sum >= (length ? 2 * length : UINT64_C(1) << 63) && sum > *status)
+        memcpy(status, (uint64_t[]){sum, length}, 2 * sizeof sum);
+}
+
+static number apply(int code, stride_type working, stride_type type, const number *operands)
+{
+    if (code == OP_BOUND)
+        return creall(operands[0]) < 0 ? operands[0] + operands[1] : operands[0];
+    if (code == CODE(PHILOX))
+        return philox_reference(word_of(operands[0]), word_of(operands[1]), word_of(operands[2]));
+    return code == CODE(ASTYPE) ? number_cast(operands[0], working, type)
+                                : reference_apply(code, working, operands);
+}
+
 static void evaluate(struct machine *m, int64_t element)
 {
     const struct formula *f = m->formula;
@@ -66,14 +90,16 @@ static void evaluate(struct machine *m, int64_t element)
             *value = (long double)((int64_t)m->words[node->slot] + offset);
         } else if (node->kind == NODE_SCALAR) {
             *value = number_load(type, &m->words[f->operand_count + node->slot], 0);
-        } else if (node->kind == NODE_APPLY) {
-            stride_type working = (stride_type)formula_working_type(f, node);
-            *value = node->code == CODE(ASTYPE) ? number_cast(operands[0], working, type)
-                                                : reference_apply(node->code, working, operands);
+        } else if (node->kind == NODE_GATHER) {
+            uint64_t place = word_of(operands[0]), last = word_of(operands[1]);
+            *value = number_load(type, at(m->words[node->slot]),
+                                 offset + (int64_t)(place < last ? place : last));
         } else if (node->kind == NODE_CHECK) {
-            int64_t *status = at(((const struct map_plan *)m->plan)->status);
-            *status =
-                creall(operands[0]) < (long double)*status ? (int64_t)creall(operands[0]) : *status;
+            check(at(m->words[f->operand_count + node->slot]), word_of(operands[0]),
+                  word_of(operands[1]));
+            *value = operands[0];
+        } else if (node->kind == NODE_APPLY) {
+            *value = apply(node->code, (stride_type)formula_working_type(f, node), type, operands);
         }
     }
 }
@@ -182,6 +208,16 @@ static int launch(struct driver *driver, struct kernel *kernel, const struct lau
     return 0;
 }
 
+static int call(struct driver *driver, const struct launch *launch,
+                const struct memory *const *memories, struct workspace *workspace,
+                struct error *err)
+{
+    if (host_prepare(launch->routine, err))
+        return err->status;
+    host_run(launch->routine, launch->table + 1, 1);
+    return 0;
+}
+
 static int copy(struct driver *driver, const struct memory *memory, const struct rows *rows,
                 struct error *err)
 {
@@ -268,6 +304,7 @@ const struct backend opencl_backend = {.name = "opencl",
                                        .compile = compile,
                                        .unload = unload,
                                        .launch = launch,
+                                       .call = call,
                                        .copy = copy,
                                        .signal = send_signal,
                                        .finish = finish};

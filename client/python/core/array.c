@@ -95,6 +95,11 @@ static PyObject *get_read_only(PyObject *self, void *)
     return PyBool_FromLong(((struct array *)self)->flags & IS_READ_ONLY);
 }
 
+static PyObject *get_is_scalar(PyObject *self, void *)
+{
+    return PyBool_FromLong(((struct array *)self)->flags & IS_SCALAR);
+}
+
 static PyObject *freeze(PyObject *self, PyObject *)
 {
     ((struct array *)self)->flags |= IS_READ_ONLY;
@@ -162,10 +167,16 @@ static PyObject *compare(PyObject *a, PyObject *b, int how)
     return apply(operations[how], a, b);
 }
 
-static PyGetSetDef properties[] = {
-    {"shape", get_shape},    {"strides", get_strides},      {"size", get_size},
-    {"_memory", get_memory}, {"dtype", get_dtype},          {"ndim", get_ndim},
-    {"device", get_device},  {"_read_only", get_read_only}, {}};
+static PyGetSetDef properties[] = {{"shape", get_shape},
+                                   {"strides", get_strides},
+                                   {"size", get_size},
+                                   {"_memory", get_memory},
+                                   {"dtype", get_dtype},
+                                   {"ndim", get_ndim},
+                                   {"device", get_device},
+                                   {"_is_scalar", get_is_scalar},
+                                   {"_read_only", get_read_only},
+                                   {}};
 static PyMethodDef methods[] = {{"_freeze", freeze, METH_NOARGS}, {}};
 
 #define BINARY_SLOTS(name, NAME) {Py_nb_##name, op_##name}, {Py_nb_inplace_##name, in_place_##name},

@@ -98,3 +98,5 @@ bool functions_add_to(PyObject *module);
 
 PyObject *indexing_get(PyObject *object, PyObject *given);
 int indexing_set(PyObject *object, PyObject *given, PyObject *value);
+/* (array, key, value, stride_update), where the key needs none of the Python code's help. */
+PyObject *indexing_update(PyObject *module, PyObject *arguments);

@@ -26,7 +26,7 @@
 struct results {
     stride_status status;
     int count;
-    stride_array arrays[STRIDE_MAX_SCANNED];
+    stride_array arrays[STRIDE_MAX_RANK];
 };
 
 static struct results one(stride_array array)
@@ -58,6 +58,39 @@ static struct results fold(const struct arguments *in, const stride_scan_options
     return out;
 }
 
+/* The members of a struct that holds only arrays, but for those that are left out. */
+static struct results present(const void *members, size_t size)
+{
+    struct results out = {};
+    stride_array arrays[STRIDE_MAX_RANK];
+    memcpy(arrays, members, size);
+    for (size_t i = 0; i < size / sizeof *arrays; i++)
+        if (arrays[i].session)
+            out.arrays[out.count++] = arrays[i];
+    return out;
+}
+
+static struct results nonzero(stride_array x)
+{
+    stride_array indices[STRIDE_MAX_RANK] = {};
+    stride_nonzero(x, indices);
+    return present(indices, sizeof indices);
+}
+
+/* More vectors than there can be axes are refused, with a failed handle for each. */
+static struct results meshgrid(const struct arguments *in)
+{
+    stride_array grids[STRIDE_MAX_RANK + 1] = {};
+    stride_meshgrid(in->arrays, Py_MIN(in->count, STRIDE_MAX_RANK + 1), INTEGER(2), grids);
+    stride_free(grids[STRIDE_MAX_RANK]);
+    return present(grids, STRIDE_MAX_RANK * sizeof *grids);
+}
+
+#define MEMBERS(type, call) present((type[]){call}, sizeof(type))
+/* The A is empty, or holds an array that may be left out. */
+#define OPTIONAL (*in->arrays)
+#define GENERATOR (in->buffer.len == sizeof(stride_generator) ? in->buffer.buf : NULL)
+
 enum gives { NEW, VIEW, SCALAR, TUPLE };
 
 // clang-format off
@@ -65,7 +98,51 @@ enum gives { NEW, VIEW, SCALAR, TUPLE };
 #define SPREAD(X, name) X(name, "aldb", SCALAR, one(stride_##name(ARRAY(0), LIST(1), REAL(2), INTEGER(3))))
 #define CUMULATIVE(X, name) X(name, "aiiaa", NEW, one(stride_##name(ARRAY(0), INTEGER(1), SCAN_OPTIONS(2, 3, 4))))
 #define WITH_LIST(X, name) X(name, "al", VIEW, one(stride_##name(ARRAY(0), LIST(1))))
+#define OF_ONE(X, name) X(name, "a", SCALAR, one(stride_##name(ARRAY(0))))
+#define OF_TWO(X, name) X(name, "aa", SCALAR, one(stride_##name(ARRAY(0), ARRAY(1))))
+#define OF_TWO_ALONG(X, name) X(name, "aai", SCALAR, one(stride_##name(ARRAY(0), ARRAY(1), INTEGER(2))))
+#define OF_MANY(X, name) X(name, "sAi", NEW, one(stride_##name(in->arrays, in->count, INTEGER(2))))
+#define WITH(X, name, letters, ...) X(name, letters, NEW, one(stride_##name(ARRAY(0), __VA_ARGS__)))
+#define TRANSFORM(X, name) WITH(X, name, "aiii", INTEGER(1), INTEGER(2), (stride_norm)INTEGER(3))
+#define TRANSFORMS(X, name) TRANSFORM(X, name) WITH(X, name##n, "alli", LIST(1), LIST(2), (stride_norm)INTEGER(3))
+#define FREQUENCIES(X, name) X(name, "siid", NEW, one(stride_##name(SESSION, TYPE(1), INTEGER(2), REAL(3))))
+#define DRAW(X, name) X(name, "smil", SCALAR, one(stride_##name(SESSION, GENERATOR, TYPE(2), LIST(3))))
+#define INDEXING(X) \
+    OF_TWO_ALONG(X, take) OF_TWO_ALONG(X, take_along_axis) OF_ONE(X, flatnonzero) \
+    X(put_along_axis, "aaoi", NEW, none(stride_put_along_axis(ARRAY(0), ARRAY(1), OPERAND(2), INTEGER(3), STRIDE_SET))) \
+    X(nonzero, "a", TUPLE, nonzero(ARRAY(0))) \
+    WITH(X, repeat, "aoi", OPERAND(1), INTEGER(2)) \
+    WITH(X, bincount, "aAi", OPTIONAL, INTEGER(2)) WITH(X, histogram, "aaA", ARRAY(1), OPTIONAL) \
+    X(unique, "abbbb", TUPLE, MEMBERS(stride_unique, stride_unique_with(ARRAY(0), ((stride_unique_options){INTEGER(1), INTEGER(2), INTEGER(3), INTEGER(4)})))) \
+    WITH(X, sort, "aib", INTEGER(1), INTEGER(2)) WITH(X, argsort, "aib", INTEGER(1), INTEGER(2)) \
+    WITH(X, sort_by_key, "aaib", ARRAY(1), INTEGER(2), INTEGER(3)) OF_MANY(X, lexsort) \
+    X(searchsorted, "aob", SCALAR, one(stride_searchsorted(ARRAY(0), OPERAND(1), INTEGER(2)))) \
+    OF_MANY(X, stack) WITH(X, tile, "al", LIST(1)) X(meshgrid, "sAb", TUPLE, meshgrid(in)) \
+    WITH(X, tril, "ai", INTEGER(1)) WITH(X, triu, "ai", INTEGER(1)) \
+    WITH(X, diff, "aii", INTEGER(1), INTEGER(2)) \
+    WITH(X, pad, "allio", LIST(1), LIST(2), (stride_padding)INTEGER(3), OPERAND(4))
+#define NUMERICS(X) \
+    DRAW(X, random_uniform) DRAW(X, random_normal) \
+    X(random_integers, "smiloo", SCALAR, one(stride_random_integers(SESSION, GENERATOR, TYPE(2), LIST(3), OPERAND(4), OPERAND(5), true))) \
+    OF_TWO(X, matmul) OF_TWO_ALONG(X, vecdot) WITH(X, tensordot, "aall", ARRAY(1), LIST(2), LIST(3)) \
+    WITH(X, convolve, "aai", ARRAY(1), (stride_convolution)INTEGER(2)) \
+    TRANSFORMS(X, fft) TRANSFORMS(X, ifft) TRANSFORMS(X, rfft) TRANSFORMS(X, irfft) \
+    TRANSFORM(X, hfft) TRANSFORM(X, ihfft) FREQUENCIES(X, fftfreq) FREQUENCIES(X, rfftfreq) \
+    WITH(X, fftshift, "al", LIST(1)) WITH(X, ifftshift, "al", LIST(1)) \
+    OF_TWO(X, solve) OF_ONE(X, inv) OF_ONE(X, det) OF_ONE(X, eigvalsh) OF_ONE(X, eigvals) \
+    OF_ONE(X, svdvals) OF_TWO(X, outer) OF_TWO_ALONG(X, cross) WITH(X, cholesky, "ab", INTEGER(1)) \
+    X(slogdet, "a", TUPLE, MEMBERS(stride_slogdet_result, stride_slogdet(ARRAY(0)))) \
+    X(qr, "ab", TUPLE, MEMBERS(stride_qr_result, stride_qr(ARRAY(0), INTEGER(1)))) \
+    X(eigh, "a", TUPLE, MEMBERS(stride_eig_result, stride_eigh(ARRAY(0)))) \
+    X(eig, "a", TUPLE, MEMBERS(stride_eig_result, stride_eig(ARRAY(0)))) \
+    X(svd, "ab", TUPLE, MEMBERS(stride_svd_result, stride_svd(ARRAY(0), INTEGER(1)))) \
+    WITH(X, pinv, "ao", OPERAND(1)) WITH(X, matrix_power, "ai", INTEGER(1)) \
+    X(matrix_rank, "ao", SCALAR, one(stride_matrix_rank(ARRAY(0), OPERAND(1)))) \
+    X(matrix_norm, "adb", SCALAR, one(stride_matrix_norm(ARRAY(0), REAL(1), INTEGER(2)))) \
+    X(vector_norm, "adlb", SCALAR, one(stride_vector_norm(ARRAY(0), REAL(1), LIST(2), INTEGER(3)))) \
+    X(diagonal, "ai", VIEW, one(stride_diagonal(ARRAY(0), INTEGER(1))))
 #define FUNCTIONS(X) \
+    INDEXING(X) NUMERICS(X) \
     X(flush, "s", NEW, none(stride_flush(SESSION))) \
     X(sync, "s", NEW, none(stride_sync(SESSION))) \
     X(cancel, "s", NEW, none(stride_cancel(SESSION))) \
@@ -87,7 +164,7 @@ enum gives { NEW, VIEW, SCALAR, TUPLE };
     X(sliding_windows, "aii", VIEW, one(stride_sliding_windows(ARRAY(0), INTEGER(1), INTEGER(2)))) \
     X(astype, "ai", NEW, one(stride_astype(ARRAY(0), TYPE(1)))) \
     X(roll, "all", NEW, one(stride_roll(ARRAY(0), LIST(1), LIST(2)))) \
-    X(concat, "sAi", NEW, one(stride_concat(in->arrays, in->count, INTEGER(2)))) \
+    OF_MANY(X, concat) \
     REDUCTION(X, sum) REDUCTION(X, prod) REDUCTION(X, min) REDUCTION(X, max) REDUCTION(X, any) \
     REDUCTION(X, all) REDUCTION(X, mean) REDUCTION(X, argmin) REDUCTION(X, argmax) \
     SPREAD(X, var) SPREAD(X, std) \
@@ -121,7 +198,7 @@ static stride_array upload(const struct arguments *in)
 /* Leaves the session, and takes over the handles. */
 static PyObject *finish_tuple(struct session *session, struct results *results)
 {
-    stride_layout layouts[STRIDE_MAX_SCANNED];
+    stride_layout layouts[STRIDE_MAX_RANK];
     for (int i = 0; i < results->count && !results->status; i++)
         results->status = stride_describe(results->arrays[i], &layouts[i]);
     PyObject *tuple = session_leave(session, results->status) ? PyTuple_New(results->count) : NULL;

@@ -40,6 +40,7 @@ PyMODINIT_FUNC PyInit__core(void) /* NOLINT(misc-use-internal-linkage) */
 {
     static PyMethodDef methods[] = {{"configure", configure, METH_VARARGS},
                                     {"store", (PyCFunction)(void (*)(void))store, METH_FASTCALL},
+                                    {"update", indexing_update, METH_VARARGS},
                                     {"type_names", type_names, METH_NOARGS},
                                     {}};
     static PyModuleDef definition = {PyModuleDef_HEAD_INIT, "strided._core", .m_size = -1,

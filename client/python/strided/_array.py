@@ -11,7 +11,17 @@ from typing import Any
 import numpy as np
 import numpy.typing as npt
 
-from . import _core, _dispatch, _elementwise, _reductions, _shapes
+from . import (
+    _arranging,
+    _core,
+    _dispatch,
+    _elementwise,
+    _indexing,
+    _products,
+    _reductions,
+    _shapes,
+    _sorting,
+)
 from ._creation import asarray, asnumpy, coerce
 from ._devices import DeviceLike
 from ._dtypes import DTYPES, DTypeLike
@@ -74,6 +84,35 @@ class Array(_core.Array):
     ravel = _shapes.ravel
     squeeze = _shapes.squeeze
     swapaxes = _shapes.swapaxes
+    take = _indexing.take
+    put = _indexing.put
+    nonzero = _indexing.nonzero
+    argsort = _sorting.argsort
+    searchsorted = _sorting.searchsorted
+    repeat = _arranging.repeat
+    diagonal = _arranging.diagonal
+    trace = _products.trace
+    dot = _products.dot
+
+    def sort(self, axis: int = -1, kind: str | None = None, *, stable: bool | None = True) -> None:
+        self[...] = _core.sort(self, axis, False)
+
+    def _other(self, other: Any) -> Any:
+        return other if isinstance(other, _core.Array) else coerce(other, self.device)
+
+    def __matmul__(self, other: Any) -> Array:
+        right = self._other(other)
+        return NotImplemented if right is NotImplemented else _core.matmul(self, right)
+
+    def __rmatmul__(self, other: Any) -> Array:
+        left = self._other(other)
+        return NotImplemented if left is NotImplemented else _core.matmul(left, self)
+
+    def __imatmul__(self, other: Any) -> Array:
+        product = self @ other
+        if product.shape != self.shape:
+            raise ValueError(f"a product of shape {product.shape} cannot replace {self.shape}")
+        return _core.store(self, product)
 
     def conj(self) -> Array:
         return _elementwise.conj(self)

@@ -86,6 +86,13 @@ def common_device(values: Sequence[Any]) -> Device:
     return resolve(None) if first is None else first.device
 
 
+def gather_operands(values: Any) -> list[Array]:
+    """Those that are on the host go to the device of the first that is not."""
+    given = list(values)
+    device = common_device(given)
+    return [operand(x, device) for x in given]
+
+
 def coerce(obj: Any, device: Device) -> Any:
     """For operators. Other libraries' arrays get their turn, and a mask is never dropped."""
     plain = (np.memmap, np.number, np.bool, list, tuple, range, *_NUMBERS)

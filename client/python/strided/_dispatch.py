@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from . import _core, _elementwise, _reductions
+from . import _core, _elementwise, _indexing, _products, _reductions
 
 _METHODS: dict[tuple[str, str], Callable[..., Any]] = {
     ("add", "reduce"): _reductions.sum,
@@ -20,6 +20,16 @@ _METHODS: dict[tuple[str, str], Callable[..., Any]] = {
     ("minimum", "accumulate"): _reductions.cumulative_min,
     ("maximum", "accumulate"): _reductions.cumulative_max,
 }
+_SPECIAL: dict[tuple[str, str], Callable[..., Any]] = {
+    ("add", "at"): _indexing.scatter_add,
+    ("minimum", "at"): _indexing.scatter_min,
+    ("maximum", "at"): _indexing.scatter_max,
+    ("matmul", "__call__"): _products.matmul,
+    ("vecdot", "__call__"): _products.vecdot,
+}
+for (_name, _method), _function in _SPECIAL.items():
+    if _method == "at":
+        getattr(_elementwise, _name).at = _function
 # NumPy's keywords that mean nothing at these values.
 _DEFAULTS = {"order": "K", "subok": True, "where": True, "dtype": None, "casting": "same_kind"}
 _RENAMED = {"a_min": "min", "a_max": "max", "newshape": "shape"}
@@ -45,7 +55,9 @@ def ufunc(function: np.ufunc, method: str, inputs: tuple[Any, ...], given: dict[
         return NotImplemented
     if "out" in keywords:
         keywords["out"] = keywords["out"][0]
-    if method == "__call__" and getattr(np, name, None) is function:
+    if (name, method) in _SPECIAL:
+        ours = _SPECIAL.get((name, method))
+    elif method == "__call__" and getattr(np, name, None) is function:
         ours = getattr(_elementwise, name, None)
     else:
         ours, keywords = _METHODS.get((name, method)), {"axis": 0} | keywords
@@ -56,7 +68,12 @@ def function(
     theirs: Callable[..., Any], types: tuple[type, ...], args: Any, given: dict[str, Any]
 ) -> Any:
     package = sys.modules[__package__ or ""]
-    homes = {"numpy": package, "numpy.linalg": package.linalg, "numpy.lib.stride_tricks": package}
+    homes = {
+        "numpy": package,
+        "numpy.fft": package.fft,
+        "numpy.linalg": package.linalg,
+        "numpy.lib.stride_tricks": package,
+    }
     home = homes.get(theirs.__module__)
     if not home or theirs.__name__ not in home.__all__ or any(map(_is_foreign, types)):
         return NotImplemented

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import builtins
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol, overload
 
 import numpy as np
 
@@ -73,7 +73,13 @@ def _binary(name: str) -> Binary:
     return named
 
 
-def where(condition: Any, x1: Any, x2: Any, /) -> Array:
+@overload
+def where(condition: Any, /) -> tuple[Array, ...]: ...
+@overload
+def where(condition: Any, x1: Any, x2: Any, /) -> Array: ...
+def where(condition: Any, x1: Any = None, x2: Any = None, /) -> Array | tuple[Array, ...]:
+    if x1 is None and x2 is None:
+        return _core.nonzero(operand(condition))
     result = _core.elementwise["where"](condition, x1, x2)
     if result is not NotImplemented:
         return result

@@ -40,6 +40,8 @@ _PARTICULAR: tuple[tuple[str, type[Exception]], ...] = (
     (r"\w+: the scalar nan ", ValueError),
     (r"\w+: the scalar \S+ is out of range", OverflowError),
     (r"solve_tridiagonal: .*singular", np.linalg.LinAlgError),
+    (r"\w+: .*(is singular|is not positive definite|did not converge)", np.linalg.LinAlgError),
+    (r"\w+: the last two axes of .* are no ", np.linalg.LinAlgError),
     (r"(load|save) .*: No such file or directory$", FileNotFoundError),
 )
 

@@ -9,7 +9,7 @@ from ._devices import Device, DeviceLike, open_devices, resolve
 
 class __array_namespace_info__:
     def capabilities(self) -> dict[str, Any]:
-        return {"boolean indexing": False, "data-dependent shapes": False, "max dimensions": 16}
+        return {"boolean indexing": True, "data-dependent shapes": True, "max dimensions": 16}
 
     def default_device(self) -> Device:
         return resolve(None)

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 MAX_SCANNED = 4
 
 
-def _deliver(result: Array, dtype: DTypeLike, out: Out) -> Array:
+def deliver(result: Array, dtype: DTypeLike, out: Out) -> Array:
     if dtype is not None and result.dtype != dtype:
         result = asarray(result, dtype)[()]
     if out is None:
@@ -40,7 +40,7 @@ def _reduce(
     keepdims: bool,
 ) -> Array:
     whole = operand(x) if dtype is None else asarray(x, dtype)
-    return _deliver(call(whole, axis, keepdims), dtype, out)
+    return deliver(call(whole, axis, keepdims), dtype, out)
 
 
 def sum(
@@ -103,7 +103,7 @@ def var(
     *,
     correction: float = 0,
 ) -> Array:
-    return _deliver(_core.var(_widened(x, dtype), axis, ddof or correction, keepdims), dtype, out)
+    return deliver(_core.var(_widened(x, dtype), axis, ddof or correction, keepdims), dtype, out)
 
 
 def std(
@@ -117,7 +117,7 @@ def std(
     *,
     correction: float = 0,
 ) -> Array:
-    return _deliver(_core.std(_widened(x, dtype), axis, ddof or correction, keepdims), dtype, out)
+    return deliver(_core.std(_widened(x, dtype), axis, ddof or correction, keepdims), dtype, out)
 
 
 def _widened(x: Any, dtype: DTypeLike) -> Array:
@@ -165,7 +165,7 @@ def _cumulative(
             raise ValueError(f"{name} needs an axis for an array with more than one")
         whole = whole if whole.ndim else whole[None]
         options = _options(whole, flags, keys, exclusive, include_initial, dtype is not None)
-        return _deliver(call(whole, axis or 0, *options), dtype, out)
+        return deliver(call(whole, axis or 0, *options), dtype, out)
 
     function.__name__ = function.__qualname__ = name
     return function

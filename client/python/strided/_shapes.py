@@ -9,7 +9,7 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 
 from . import _core
-from ._creation import Shape, asarray, common_device, operand, zeros_like
+from ._creation import Shape, asarray, gather_operands, operand, zeros_like
 from ._devices import DeviceLike
 from ._dtypes import DTypeLike
 
@@ -116,14 +116,13 @@ def broadcast_to(x: Any, /, shape: Shape) -> Array:
     return _core.broadcast_to(operand(x), shape)._freeze()
 
 
-def _gather(arrays: Any) -> list[Array]:
-    given = list(arrays)
-    device = common_device(given)
-    return [operand(x, device) for x in given]
+def flat_unless(x: Array, axis: int | None) -> tuple[Array, int]:
+    """For the functions where an axis of None means the flattened array."""
+    return (_core.reshape(x, x.size), 0) if axis is None else (x, axis)
 
 
 def broadcast_arrays(*arrays: Any) -> list[Array]:
-    given = _gather(arrays)
+    given = gather_operands(arrays)
     shape = np.broadcast_shapes(*(x.shape for x in given))
     return [x if x.shape == shape else broadcast_to(x, shape) for x in given]
 
@@ -143,7 +142,7 @@ def roll(x: Any, /, shift: int | Sequence[int], axis: Axes = None) -> Array:
 
 
 def concat(arrays: Sequence[Any], /, axis: int | None = 0, *, dtype: DTypeLike = None) -> Array:
-    parts = [asarray(ravel(x) if axis is None else x, dtype) for x in _gather(arrays)]
+    parts = [asarray(ravel(x) if axis is None else x, dtype) for x in gather_operands(arrays)]
     if not parts or not parts[0].ndim:
         raise ValueError("concatenation needs at least one array, with at least one axis")
     return _core.concat(parts[0].device, parts, axis or 0)
@@ -153,10 +152,10 @@ concatenate = concat
 
 
 def stack(arrays: Sequence[Any], /, axis: int = 0, *, dtype: DTypeLike = None) -> Array:
-    parts = _gather(arrays)
-    if len({x.shape for x in parts}) != 1:
-        raise ValueError("stacking needs at least one array, and all of one shape")
-    return concat([_core.expand_dims(x, axis) for x in parts], axis, dtype=dtype)
+    parts = [asarray(x, dtype) for x in gather_operands(arrays)]
+    if not parts:
+        raise ValueError("stacking needs at least one array")
+    return _core.stack(parts[0].device, parts, axis)
 
 
 def unstack(x: Any, /, *, axis: int = 0) -> tuple[Array, ...]:
