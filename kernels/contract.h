@@ -78,7 +78,7 @@ struct direct_plan {
 #define SORT_BITS 8
 #define SORT_VALUES (1 << SORT_BITS)
 /* The longest rows that are sorted without digits. */
-#define SORT_SHORT_CPU 96
+#define SORT_SHORT_CPU 160
 #define SORT_SHORT_GPU 2048
 /* The values that a CPU searches for at once, and the sums of products that it makes at once. */
 #define SEARCH_LANES 16

@@ -1,4 +1,4 @@
-/* kernels/sort.h: what the bodies that sort and search share. They get keys as plain bits, and
+/* kernels/sort.h: what the bodies that sort share. They get keys as plain bits, and
  * compare their *grades*: unsigned numbers that are equal where the keys are, with NaN highest. */
 
 #if KEY_BITS == 64

@@ -2,14 +2,14 @@
  * pass over a WHOLE row. See daemon/ops/sort.h. */
 
 #define BLOCK 256
-/* A block's digits are worked out by vectors. */
-#define EACH_BLOCK                                               \
-    for (i64 start = 0, count; start < length; start += count) { \
-        u8 digits[BLOCK];                                        \
-        count = LESSER(BLOCK, length - start);                   \
-        for (i64 k = 0; k < count; k++)                          \
-            digits[k] = DIGIT(from[start + k], this_pass);
-#define END_BLOCK }
+#define EACH_BLOCK()                                                                  \
+    for (i64 start = 0, count; count = LESSER(BLOCK, length - start), start < length; \
+         start += BLOCK)
+/* In a loop of its own, which vectorises. */
+#define FIND_DIGITS()               \
+    u8 digits[BLOCK];               \
+    for (i64 k = 0; k < count; k++) \
+    digits[k] = DIGIT(from[start + k], this_pass)
 
 FIND_PART(i)
 for (int this_pass = pass; this_pass < passes && (WHOLE || this_pass == pass); this_pass++) {
@@ -20,13 +20,14 @@ for (int this_pass = pass; this_pass < passes && (WHOLE || this_pass == pass); t
     tallies_type other[SORT_VALUES];
     for (int value = 0; value < SORT_VALUES; value++)
         next[value] = other[value] = 0;
-    EACH_BLOCK
-    for (i64 k = 0; k + 1 < count; k += 2) {
-        next[digits[k]]++;
-        other[digits[k + 1]]++;
+    EACH_BLOCK () {
+        FIND_DIGITS();
+        for (i64 k = 0; k + 1 < count; k += 2) {
+            next[digits[k]]++;
+            other[digits[k + 1]]++;
+        }
+        next[digits[count - 1]] += count % 2;
     }
-    next[digits[count - 1]] += count % 2;
-    END_BLOCK
 #endif
 #if COUNTS
     for (int value = 0; value < SORT_VALUES; value++)
@@ -52,13 +53,14 @@ for (int this_pass = pass; this_pass < passes && (WHOLE || this_pass == pass); t
         const i64 place = LESSER(wanted, last);                \
         __VA_ARGS__;                                           \
     }
-    EACH_BLOCK
-    if (!ORDERS)
-        MOVE(to[place] = from[k])
-    else if (this_pass + 1 == passes)
-        MOVE(order(row, place) = this_pass ? was[k] : first + k)
-    else
-        MOVE(to[place] = from[k], is[place] = this_pass ? was[k] : first + k)
-    END_BLOCK
+    EACH_BLOCK () {
+        FIND_DIGITS();
+        if (!ORDERS)
+            MOVE(to[place] = from[k])
+        else if (this_pass + 1 == passes)
+            MOVE(order(row, place) = this_pass ? was[k] : first + k)
+        else
+            MOVE(to[place] = from[k], is[place] = this_pass ? was[k] : first + k)
+    }
 #endif
 }

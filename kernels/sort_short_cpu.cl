@@ -1,33 +1,34 @@
-/* kernels/sort_short_cpu.cl: a body that sorts a short row on a CPU. A key's place is the number of
- * keys that go before it, which vectors count without a branch. */
+/* kernels/sort_short_cpu.cl: a body that sorts a short row on a CPU. A key's place follows from the
+ * number of lesser keys, which vectors count without a branch. They compare signed numbers best. */
 
-#define BLOCK (512 / 8 / (int)sizeof(grade))
+#if KEY_BITS == 64
+typedef i64 signed_grade;
+#else
+typedef i32 signed_grade;
+#endif
+#define BLOCK (KEY_BITS == 64 ? 8 : 16)
+#define EACH_KEY()      \
+    VECTORIZE_BY(BLOCK) \
+    for (int k = 0; k < BLOCK; k++)
 const int length = keys_shape[1];
-grade grades[SORT_SHORT_CPU + BLOCK];
-for (int k = 0; k < length; k++)
-    grades[k] = GRADE(keys(i, k), FLIP);
-for (int k = 0; k < BLOCK; k++)
+signed_grade grades[SORT_SHORT_CPU + BLOCK];
+u8 taken[SORT_SHORT_CPU]; /* places, by keys that have this many lesser ones */
+EACH_OF (k, SORT_SHORT_CPU)
+    taken[k] = 0;
+EACH_KEY ()
     grades[length + k] = 0;
+for (int k = 0; k < length; k++)
+    grades[k] = GRADE(keys(i, k), FLIP) ^ (grade)1 << (8 * sizeof(grade) - 1);
 for (int first = 0; first < length; first += BLOCK) {
-    const int end = LESSER(first + BLOCK, length);
-    grade own[BLOCK], places[BLOCK];
-    EACH_OF (k, BLOCK) {
-        own[k] = grades[first + k];
-        places[k] = first;
+    signed_grade lesser[BLOCK];
+    EACH_KEY ()
+        lesser[k] = 0;
+    ROLLED_LOOP
+    for (int other = 0; other < length; other++)
+        EACH_KEY ()
+            lesser[k] += grades[other] < grades[first + k];
+    for (int k = first; k < LESSER(first + BLOCK, length); k++) {
+        const int rank = (int)lesser[k - first];
+        result(i, rank + taken[rank]++) = ORDERS ? k : keys(i, k);
     }
-    ROLLED_LOOP
-    for (int other = 0; other < first; other++)
-        EACH_OF (k, BLOCK)
-            places[k] -= own[k] < grades[other];
-    ROLLED_LOOP
-    for (int other = first; other < end; other++)
-        EACH_OF (k, BLOCK)
-            places[k] +=
-                (grades[other] < own[k]) | ((grades[other] == own[k]) & (other - first < k));
-    ROLLED_LOOP
-    for (int other = end; other < length; other++)
-        EACH_OF (k, BLOCK)
-            places[k] += grades[other] < own[k];
-    for (int k = first; k < end; k++)
-        result(i, places[k - first]) = ORDERS ? k : keys(i, k);
 }

@@ -21,7 +21,6 @@ static VkFFTResult make_plan(struct opencl_routines *routines, const struct tran
 {
     struct vkfft_plan *plan = NEW(struct vkfft_plan);
     VkFFTConfiguration configuration = {
-        .FFTdim = (uint64_t)transform->rank,
         .numberBatches = (uint64_t)transform->batches,
         .device = &routines->device,
         .context = &routines->context,
@@ -35,9 +34,10 @@ static VkFFTResult make_plan(struct opencl_routines *routines, const struct tran
         .makeInversePlanOnly = (uint64_t)transform->inverse,
     };
     plan->size = configuration.numberBatches * (uint64_t)type_info[transform->type].size;
-    for (int k = 0; k < transform->rank; k++) {
-        configuration.size[k] = (uint64_t)transform->lengths[transform->rank - 1 - k];
-        plan->size *= configuration.size[k];
+    for (int64_t k = transform->rank - 1; k >= 0; k--) {
+        if (transform->lengths[k] > 1)
+            configuration.size[configuration.FFTdim++] = (uint64_t)transform->lengths[k];
+        plan->size *= (uint64_t)transform->lengths[k];
     }
     VkFFTResult code = initializeVkFFT(&plan->application, configuration);
     if (code)

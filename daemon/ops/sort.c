@@ -55,18 +55,13 @@ static void launch(const struct instruction *root, const struct lowering *loweri
     const struct type_info *info = &type_info[key_type];
     char definitions[sizeof sort_h + 300];
     enum sort_launch which = (enum sort_launch)root->procedure->parameters[SORT_LAUNCH];
-    bool searches = root->code == OP(SEARCHSORTED);
     (void)snprintf(definitions, sizeof definitions,
                    "#define KEY_BITS %d\n#define KEY_IS_%s\n#define ORDERS %d\n#define COUNTS %d\n"
                    "#define WHOLE %d\n#define LANES %d\n%s",
                    8 * info->size,
                    (const char *[]){"BOOL", "UNSIGNED", "SIGNED", "REAL"}[info->kind],
-                   root->code == OP(ARGSORT) && which != SORT_COUNT,
-                   !searches && which == SORT_COUNT, which == SORT_WHOLE,
-                   !lowering->gpu_shape ? SEARCH_LANES
-                   : searches           ? 1
-                                        : gpu_lanes(key_type),
-                   sort_h);
+                   root->code == OP(ARGSORT) && which != SORT_COUNT, which == SORT_COUNT,
+                   which == SORT_WHOLE, gpu_lanes(key_type), sort_h);
     direct.definitions = definitions;
     direct.outputs = root->procedure->outputs;
     direct.keeps_elements = root->procedure->keeps_elements;
@@ -126,14 +121,18 @@ static void lower_pass(const struct instruction *root, const struct lowering *lo
 static void lower_search(const struct instruction *root, const struct lowering *lowering)
 {
     const struct source *given = root->procedure->operands;
-    int64_t count = view_count(&given->view);
-    launch(root, lowering, given[1].view.type,
-           (struct direct){BODY(search, "result, keys, values, counts_equal", given[0],
-                                direct_bits(given[1]), direct_bits(given[2]),
-                                direct_number(root->procedure->parameters[0] != 0)),
-                           .items = ceil_div(count, lowering->gpu_shape ? 1 : SEARCH_LANES),
-                           .least_chunk = CPU_LEAST_GROUP / 16 / SEARCH_LANES},
-           count);
+    int64_t count = view_count(&given->view), length = view_count(&given[1].view);
+    int lanes = lowering->gpu_shape ? 1 : SEARCH_LANES, steps = ceil_log2(length) + 1;
+    char definitions[100];
+    (void)snprintf(definitions, sizeof definitions,
+                   "#define LANES %d\n#define RIGHT %d\n#define PLACE %s\n", lanes,
+                   root->procedure->parameters[0] != 0, length < INT32_MAX ? "i32" : "i64");
+    struct step *step = direct_launch(
+        &(struct direct){BODY(search, "result, keys, values", given[0], given[1], given[2]),
+                         .definitions = definitions, .outputs = 1, .items = ceil_div(count, lanes),
+                         .least_chunk = CPU_LEAST_GROUP / steps / SEARCH_LANES},
+        root->name, lowering);
+    step->work += count * steps * COST_DIVIDE;
 }
 
 static void lower_sort(struct job *job, const struct lowering *lowering)

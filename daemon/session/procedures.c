@@ -89,7 +89,6 @@ static void add_plain(struct composer *composer, const struct call *call,
 
 static void add(struct composer *composer, const struct call *call, const struct source *operands)
 {
-    const struct pipeline *pipeline = composer->pipeline;
     switch (call->code) {
     case OP(TAKE):
         indexing_take(composer, call, operands);
@@ -106,11 +105,7 @@ static void add(struct composer *composer, const struct call *call, const struct
                     (int)call->parameters[1]);
         break;
     case OP(FFT):
-        if (operands[0].view.type != operands[1].view.type && pipeline->gpu_shape &&
-            !pipeline->device->transforms_reals)
-            routines_transform_reals(composer, operands, call->parameters[0]);
-        else
-            add_plain(composer, call, operands);
+        routines_transform(composer, operands, call->parameters[0]);
         break;
     default:
         add_plain(composer, call, operands);

@@ -56,8 +56,14 @@ static struct source part(struct source x, int64_t first, int64_t length, int di
     return x;
 }
 
-void routines_transform_reals(struct composer *composer, const struct source *operands,
-                              bool inverse)
+static void add_transform(struct composer *composer, const struct source *operands, bool inverse)
+{
+    compose_procedure(composer, FAMILY_ROUTINE, OP(FFT), NULL, operands, 2, 1)->parameters[0] =
+        inverse;
+}
+
+/* Real numbers by way of complex ones. */
+static void widen_transform(struct composer *composer, const struct source *operands, bool inverse)
 {
     const struct source *spectrum = &operands[inverse];
     struct view whole = operands[!inverse].view;
@@ -71,8 +77,22 @@ void routines_transform_reals(struct composer *composer, const struct source *op
     if (inverse && length > half)
         compose_into(composer, &mirrored, OP(CONJ),
                      SOURCES(part(*spectrum, length - half, length - half, -1)));
-    compose_procedure(composer, FAMILY_ROUTINE, OP(FFT), NULL, SOURCES(to, from), 1)
-        ->parameters[0] = inverse;
+    add_transform(composer, (struct source[]){to, from}, inverse);
     to = part(to, 0, inverse ? length : half, 1);
     compose_assign(composer, operands, &to);
+}
+
+/* The first two ways are for VkFFT, which refuses a single point and long real signals of odd
+ * length. */
+void routines_transform(struct composer *composer, const struct source *operands, bool inverse)
+{
+    const struct pipeline *pipeline = composer->pipeline;
+    const struct view *signal = &operands[!inverse].view;
+    if (view_count(signal) == signal->axes[0].length)
+        compose_assign(composer, operands, &operands[1]);
+    else if (type_info[signal->type].kind == KIND_REAL && pipeline->gpu_shape &&
+             !pipeline->device->transforms_reals)
+        widen_transform(composer, operands, inverse);
+    else
+        add_transform(composer, operands, inverse);
 }

@@ -7,6 +7,4 @@
 /* Makes operand i a dense copy, unless a library can take it as it lies. Returns whether it did. */
 bool routines_stage(struct composer *composer, const struct call *call, const struct source *given,
                     int i, struct source *operand);
-/* A transform from or to real numbers by way of a complex one, for VkFFT. */
-void routines_transform_reals(struct composer *composer, const struct source *operands,
-                              bool inverse);
+void routines_transform(struct composer *composer, const struct source *operands, bool inverse);

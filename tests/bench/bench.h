@@ -26,7 +26,7 @@ struct bench_case {
 };
 
 /* Each ends with a case that has no name. */
-extern const struct bench_case bench_cases[], bench_procedures[];
+extern const struct bench_case bench_cases[], bench_procedures[], bench_indexing[];
 
 #define ARRAY_CODE(name, expression)                         \
     static stride_array name(stride_array a, stride_array b) \

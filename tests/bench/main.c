@@ -1,7 +1,7 @@
 /* bench/main.c: times each case beside the device's copy bandwidth and the installed peers.
  *
  * Usage: bench [-s SIDE] [CASE]...   (a case may be a pattern, and so are "transfers",
- * "scheduler" and "remote") */
+ * "libraries", "scheduler" and "remote") */
 #include <err.h>
 #include <fnmatch.h>
 #include <math.h>
@@ -11,6 +11,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "tests/bench/libraries.h"
 #include "tests/bench/peers.h"
 #include "tests/bench/remote.h"
 #include "tests/bench/scheduler.h"
@@ -196,9 +197,9 @@ static void run_size(struct bench *bench, int64_t side)
     printf("\n%lld x %lld elements\n%-16s %-8s %10s %7s %7s  %s\n", (long long)side,
            (long long)side, "case", "type", "ms", "GB/s", "of copy",
            "strided's speed over each peer's");
-    for (int table = 0; table < 2; table++)
-        for (const struct bench_case *next = table ? bench_procedures : bench_cases; next->name;
-             next++)
+    const struct bench_case *const tables[] = {bench_cases, bench_procedures, bench_indexing};
+    for (size_t table = 0; table < sizeof tables / sizeof(void *); table++)
+        for (const struct bench_case *next = tables[table]; next->name; next++)
             if (next == bench_cases || is_wanted(bench, next->name))
                 run_case(bench, next);
     if (is_wanted(bench, "transfers"))
@@ -230,6 +231,8 @@ int main(int argc, char **argv)
     run_size(&bench, side ? side : (int64_t)ceil(sqrt(bytes / sizeof(float))) | 1);
     if (!side)
         run_size(&bench, SMALL_SIDE);
+    if (is_wanted(&bench, "libraries"))
+        libraries_run(bench.session);
     if (is_wanted(&bench, "scheduler"))
         scheduler_run(device);
     if (is_wanted(&bench, "remote"))

@@ -82,6 +82,10 @@ def procedures():
     return importlib.import_module("peer_procedures")
 
 
+def indexing():
+    return importlib.import_module("peer_indexing")
+
+
 def unchanged(x):
     return x
 
@@ -89,6 +93,7 @@ def unchanged(x):
 def numpy_peer(np, gpu):
     if not gpu:
         cases = CASES | {"cummax": lambda xp, a, b: np.maximum.accumulate(a.reshape(-1))}
+        cases |= indexing().CASES
         return Peer("NumPy", np.__version__, np, np.array, unchanged, unchanged, cases)
 
 
@@ -101,7 +106,8 @@ def scipy_peer(scipy, gpu):
 def cupy_peer(cp, gpu):
     if gpu:
         wait, prepared = lambda x: x.device.synchronize(), procedures().cupy_cases(cp)
-        return Peer("CuPy", cp.__version__, cp, cp.array, wait, unchanged, CASES, prepared)
+        cases = CASES | indexing().CASES
+        return Peer("CuPy", cp.__version__, cp, cp.array, wait, unchanged, cases, prepared)
 
 
 def torch_peer(torch, gpu):
@@ -149,7 +155,7 @@ def bind(peer, case, dtype, side):
     if case in peer.prepared:
         return peer.prepared[case](side)
     run = peer.compile(functools.partial(peer.cases[case], peer.xp))
-    return functools.partial(run, *map(peer.upload, inputs(dtype, side)))
+    return functools.partial(run, *map(peer.upload, inputs(dtype, side) + indexing().indices(case, side)))
 
 
 def measure(peer, run):

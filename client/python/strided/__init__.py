@@ -93,4 +93,4 @@ __all__ = [
 
 ndarray = Array
 __version__ = _core.release
-__array_api_version__ = "2024.12"
+__array_api_version__ = "2025.12"

@@ -28,7 +28,7 @@ from ._dtypes import DTYPES, DTypeLike
 from ._errors import make_error
 from ._indexing import get_item, set_item
 
-API_VERSIONS = ("2021.12", "2022.12", "2023.12", "2024.12")
+API_VERSIONS = ("2021.12", "2022.12", "2023.12", "2024.12", "2025.12")
 
 
 def _one_or_many(given: tuple[Any, ...]) -> Any:
@@ -251,11 +251,19 @@ class Array(_core.Array):
             raise ValueError(f"strided has no version {api_version!r} of the array API standard")
         return sys.modules[__package__ or ""]
 
-    def __dlpack__(self, /, *, copy: bool | None = None, **options: Any) -> Any:
+    def __dlpack__(
+        self,
+        /,
+        *,
+        stream: Any = None,
+        max_version: tuple[int, int] | None = None,
+        dl_device: tuple[int, int] | None = None,
+        copy: bool | None = None,
+    ) -> Any:
         """A copy on the host."""
         if copy is False:
             raise BufferError("an array on a device cannot be exported without a copy")
-        return asnumpy(self).__dlpack__(**options)
+        return asnumpy(self).__dlpack__(stream=stream, max_version=max_version, dl_device=dl_device)
 
     def __dlpack_device__(self) -> tuple[int, int]:
         return np.empty(0).__dlpack_device__()

@@ -14,10 +14,10 @@ class __array_namespace_info__:
     def default_device(self) -> Device:
         return resolve(None)
 
-    def devices(self) -> list[Device]:
+    def devices(self) -> tuple[Device, ...]:
         """Those that are open, with the default first."""
         default = resolve(None)
-        return [default, *(device for device in open_devices() if device is not default)]
+        return (default, *(device for device in open_devices() if device is not default))
 
     def default_dtypes(self, *, device: DeviceLike = None) -> Any:
         return np.__array_namespace_info__().default_dtypes()

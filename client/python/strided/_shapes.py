@@ -121,10 +121,10 @@ def flat_unless(x: Array, axis: int | None) -> tuple[Array, int]:
     return (_core.reshape(x, x.size), 0) if axis is None else (x, axis)
 
 
-def broadcast_arrays(*arrays: Any) -> list[Array]:
+def broadcast_arrays(*arrays: Any) -> tuple[Array, ...]:
     given = gather_operands(arrays)
     shape = np.broadcast_shapes(*(x.shape for x in given))
-    return [x if x.shape == shape else broadcast_to(x, shape) for x in given]
+    return tuple(x if x.shape == shape else broadcast_to(x, shape) for x in given)
 
 
 def sliding_window_view(x: Any, window_shape: Shape, axis: Axes = None) -> Array:
