@@ -24,7 +24,7 @@ ADMIN_SCHEMA := $(BUILD)/generated/proto/admin.pb-c
 PROTO := $(call objects,proto/*.c) $(BUILD)/objects/stride.pb-c.o
 ADMIN := $(call objects,proto/admin/*.c) $(BUILD)/objects/admin.pb-c.o
 PROTO_LIBS := -lprotobuf-c -lssl -lcrypto -lm
-DAEMON_LIBS := -luv -linih -lsystemd -lmicrohttpd $(PROTO_LIBS)
+DAEMON_LIBS := -lOpenCL -luv -linih -lsystemd -lmicrohttpd $(PROTO_LIBS)
 DAEMON := $(call objects,daemon/*.c daemon/*/*.c) $(ADMIN)
 LIBRARY := $(call objects,client/lib/*.c)
 SHARED := $(BUILD)/lib/libstride.so
@@ -59,7 +59,7 @@ $(BUILD)/objects/daemon/backend/opencl_vkfft.o: EXTRA += -O0 -fno-sanitize=all
 
 $(BUILD)/bin/strided: $(DAEMON) $(PROTO)
 	@mkdir -p $(@D)
-	@$(LINK) $^ -o $@ -lOpenCL $(DAEMON_LIBS)
+	@$(LINK) $^ -o $@ $(DAEMON_LIBS)
 
 $(SHARED): $(LIBRARY) $(PROTO)
 	@mkdir -p $(@D)

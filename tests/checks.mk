@@ -21,7 +21,7 @@ $(BUILD)/tests/suite: $(SUITE) $(PROTO) $(SHARED)
 	@mkdir -p $(@D)
 	@$(LINK) -fopenmp $^ -o $@ -lcriterion -lpng $(PROTO_LIBS)
 
-INTERPRETED := $(filter-out $(call objects,$(addprefix daemon/backend/,cu*.c nvrtc.c opencl*.c)),$(DAEMON)) \
+INTERPRETED := $(filter-out $(call objects,$(addprefix daemon/backend/,cu*.c nvrtc.c opencl.c)),$(DAEMON)) \
 	$(PROTO) $(call objects,tests/interpreter/*.c) $(REFERENCE) $(SHARED)
 
 $(BUILD)/tests/interpreter: $(INTERPRETED)
@@ -78,7 +78,7 @@ test:
 	@$(AGAIN) BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g $(SANITIZERS)' checked
 	@if [ -e $(CUDA_HOME)/include/cuda.h ]; then \
 		$(COMPILE) -isystem $(CUDA_HOME)/include -fsyntax-only tests/cuda/declarations.c && \
-		echo "Our declarations agree with cuda.h and nvrtc.h."; \
+		echo "Our declarations agree with NVIDIA's headers."; \
 	else echo "Skipped checking our CUDA declarations: there is no $(CUDA_HOME)/include/cuda.h."; fi
 	@$(AGAIN) all python-checked
 	@MAKE='$(MAKE)' CC='$(CC)' tests/installed.sh

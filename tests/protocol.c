@@ -219,8 +219,12 @@ Test(protocol, a_bad_procedure_marks_its_outputs)
               OPERANDS(2, 0, 0, 1, 0, 0, 1, 0, 0, 1, 0, 0, 1, 0, 0), PARAMETERS(0));
     expect_no_result(ERR(TYPE), "the solution cannot be int32");
     PROCEDURE(.code = OP(TAKE), .outputs = 1, OPERANDS(2, 0, 0, 1, 0, 0, 0, 0, STRIDE_I64),
-              REPEATED(scalars, uint64_t, 1));
+              REPEATED(scalars, uint64_t, 1), PARAMETERS(-1));
     expect_no_result(ERR(TYPE), "operand 2 must be an array");
+    PROCEDURE(.code = OP(TAKE), .outputs = 1, OPERANDS(2, 0, 0, 1, 0, 0, 1, 0, 0), PARAMETERS(1));
+    expect_no_result(ERR(VALUE), "has no indices, nor a match");
+    PROCEDURE(.code = OP(MATMUL), .outputs = 1, OPERANDS(2, 0, 0, 1, 0, 0, 1, 0, 0));
+    expect_no_result(ERR(TYPE), "a type from float32 up");
     PROCEDURE(.code = OP(CSR_PRODUCT), .outputs = 1,
               OPERANDS(2, 0, 0, 1, 0, 0, 1, 0, 0, 1, 0, 0, 1, 0, 0));
     expect_no_result(ERR(VALUE), "must be matrices");

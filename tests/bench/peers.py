@@ -155,7 +155,9 @@ def bind(peer, case, dtype, side):
     if case in peer.prepared:
         return peer.prepared[case](side)
     run = peer.compile(functools.partial(peer.cases[case], peer.xp))
-    return functools.partial(run, *map(peer.upload, inputs(dtype, side) + indexing().indices(case, side)))
+    return functools.partial(
+        run, *map(peer.upload, inputs(dtype, side) + indexing().indices(case, side))
+    )
 
 
 def measure(peer, run):

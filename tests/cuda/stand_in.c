@@ -211,7 +211,7 @@ CUresult cuMemsetD8Async(CUdeviceptr address, unsigned char value, size_t size, 
 {
     /* A block is new, so no launch uses it yet. */
     must(find_block(address, size));
-    memset((void *)(uintptr_t)address, value, size); /* NOLINT(performance-no-int-to-ptr) */
+    memset(memory_pointer(address), value, size);
     return state();
 }
 
@@ -261,6 +261,14 @@ CUresult cuMemcpyHtoDAsync_v2(CUdeviceptr to, const void *from, size_t size, CUs
 CUresult cuMemcpyDtoHAsync_v2(void *to, CUdeviceptr from, size_t size, CUstream stream)
 {
     return copy(from, (struct rows){to, 0, size, 1, size, false});
+}
+
+CUresult cuMemcpyDtoDAsync_v2(CUdeviceptr to, CUdeviceptr from, size_t size, CUstream stream)
+{
+    if (cuStreamSynchronize(stream) || !find_block(to, size) || !find_block(from, size))
+        return INVALID_VALUE;
+    memcpy(memory_pointer(to), memory_pointer(from), size);
+    return 0;
 }
 
 CUresult cuMemcpy2DAsync_v2(const CUDA_MEMCPY2D *given, CUstream stream)

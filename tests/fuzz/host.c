@@ -30,6 +30,11 @@ static int compile(struct driver *, const char *source, const char *, int, struc
     return 0;
 }
 
+static void unload(struct driver *, struct kernel *kernel)
+{
+    free(kernel);
+}
+
 static int launch(struct driver *driver, struct kernel *kernel, const struct launch *launch,
                   const struct memory *const *memories, int count, struct error *err)
 {
@@ -46,7 +51,7 @@ static int launch(struct driver *driver, struct kernel *kernel, const struct lau
         if (elements > MOST_ELEMENTS)
             return fail(err, ERR(DEVICE), "too large to interpret");
     }
-    return opencl_backend.launch(driver, kernel, launch, memories, count, err);
+    return opencl_backend.launch(driver, NULL, launch, memories, count, err);
 }
 
 static void wake_loop(void *)
@@ -96,6 +101,7 @@ static void start(void)
     devices_limit(&host.devices, &host.limits);
     backend = opencl_backend;
     backend.compile = compile;
+    backend.unload = unload;
     backend.launch = launch;
     struct device *device = &host.devices.list[host.devices.count - 1];
     device->backend = &backend;

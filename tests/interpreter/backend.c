@@ -2,13 +2,15 @@
  * do, on the host. A daemon linked with it compiles nothing, so tests can put thousands of programs
  * through the real planner, lowering, queue and pool.
  *
- * It visits jobs backwards and elements in a scattered order, and fills new memory with noise, so
- * that a plan which depends on either gives a wrong answer. */
+ * Bodies are the exception: see bodies.h. It visits jobs backwards and elements in a scattered
+ * order, and fills new memory with noise, so that a plan which depends on either gives a wrong
+ * answer. */
 #include <unistd.h>
 
 #include "backend/backend.h"
 #include "backend/host.h"
 #include "ops/record.h"
+#include "tests/interpreter/bodies.h"
 #include "tests/support/cumulate.h"
 #include "tests/support/philox.h"
 
@@ -190,6 +192,8 @@ static int launch(struct driver *driver, struct kernel *kernel, const struct lau
                   const struct memory *const *memories, int count, struct error *err)
 {
     const struct formula *f = launch->recipe.bytes;
+    if (kernel && *(struct kernel **)kernel)
+        return bodies_launch(*(struct kernel **)kernel, launch, err);
     if (launch->raw)
         return run_alternate(launch);
     if (launch->first_group)
@@ -258,15 +262,21 @@ static void close_device(struct driver *driver)
     free(driver);
 }
 
+/* A kernel points to that of its body, or to NULL. */
 static int compile(struct driver *driver, const char *source, const char *entry, int threads,
                    struct kernel **out, struct error *err)
 {
-    *out = must(malloc(1));
+    struct kernel *body;
+    if (bodies_compile(source, threads, &body, err))
+        return err->status;
+    *out = memcpy(must(malloc(sizeof(void *))), &body, sizeof(void *));
     return 0;
 }
 
 static void unload(struct driver *driver, struct kernel *kernel)
 {
+    if (*(struct kernel **)kernel)
+        bodies_unload(*(struct kernel **)kernel);
     free(kernel);
 }
 

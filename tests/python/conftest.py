@@ -55,3 +55,8 @@ def second_url():
 @pytest.fixture(scope="session")
 def real():
     return xp.Device("private:")
+
+
+@pytest.fixture
+def real_by_default(real, monkeypatch):
+    monkeypatch.setattr(xp._devices._state, "default", real)

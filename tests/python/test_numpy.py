@@ -19,7 +19,14 @@ NUMBERS = st.sampled_from(
     [True, 0, 3, -2, 300, 2**63, 2**70, 0.5, np.float32(2), np.float64(3), np.int8(5)]
 )
 OPERATORS = "add sub mul truediv floordiv mod and or xor".split()
-ERRORS = (np.exceptions.AxisError, OverflowError, IndexError, TypeError, ValueError)
+ERRORS = (
+    np.exceptions.AxisError,
+    np.linalg.LinAlgError,
+    OverflowError,
+    IndexError,
+    TypeError,
+    ValueError,
+)
 
 
 @st.composite
@@ -32,21 +39,27 @@ def arrays(draw, shape=SHAPES):
 def outcome(function, module, hosts):
     try:
         with warnings.catch_warnings(action="ignore"):
-            return np.asarray(function(module, *(module.array(host) for host in hosts)))
+            result = function(module, *(module.array(host) for host in hosts))
+        several = isinstance(result, (list, tuple))
+        return [np.asarray(part) for part in result] if several else np.asarray(result)
     except ERRORS as error:
         return next(kind for kind in ERRORS if isinstance(error, kind))
 
 
-def agree(function, *hosts, rtol=0):
-    want, got = outcome(function, np, hosts), outcome(function, xp, hosts)
+def expect_same(got, want, rtol):
     if isinstance(want, type) or isinstance(got, type):
         assert got is want
+    elif isinstance(want, list):
+        for ours, theirs in zip(got, want, strict=True):
+            expect_same(ours, theirs, rtol)
+    elif rtol and want.dtype.kind in "fc":
+        np.testing.assert_allclose(got, want, rtol=rtol, atol=rtol, strict=True)
     else:
-        assert (got.dtype, got.shape) == (want.dtype, want.shape)
-        if rtol and want.dtype.kind == "f":
-            np.testing.assert_allclose(got, want, rtol=rtol, atol=rtol)
-        else:
-            np.testing.assert_array_equal(got, want)
+        np.testing.assert_array_equal(got, want, strict=True)
+
+
+def agree(function, *hosts, rtol=0):
+    expect_same(outcome(function, xp, hosts), outcome(function, np, hosts), rtol)
 
 
 @given(arrays(), arrays(), st.sampled_from([*OPERATORS, "lt", "eq"]))

@@ -27,13 +27,11 @@ def test_reference_counts_mark_temporaries(url):
 
 def test_nothing_falls_back_to_the_host():
     x = xp.ones(3)
-    for call in (np.sort, np.linalg.norm, np.cbrt, lambda x: np.add(x, 1, out=np.ones(3))):
+    for call in (np.median, np.linalg.cond, np.cbrt, lambda x: np.add(x, 1, out=np.ones(3))):
         with pytest.raises(TypeError):
             call(x)
     with pytest.raises(TypeError):
         x + np.ma.array([1, 2, 3], mask=[0, 1, 0])
-    with pytest.raises(NotImplementedError):
-        x[[0, 1]]
     with pytest.raises(ValueError, match="without a copy"):
         np.asarray(x, copy=False)
     with pytest.raises(ValueError, match="read-only"):

@@ -1,0 +1,171 @@
+"""Indexing, sorting, products, transforms and linear algebra agree with NumPy, on any view."""
+
+import numpy as np
+import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
+from hypothesis.extra import numpy as hnp
+from test_numpy import agree, outcome
+
+import strided as xp
+
+SHAPES = hnp.array_shapes(min_dims=1, max_dims=4, min_side=1, max_side=4)
+VIEWS = [
+    lambda x: x,
+    lambda x: x[..., ::-1].copy()[..., ::-1],
+    lambda x: x.T.copy().T,
+    lambda x: x.repeat(2, -1)[..., 1::2],
+]
+
+
+def numbers(shape, dtype=float, seed=0):
+    draw = np.random.default_rng(seed).integers
+    values = draw(-9, 9, shape) + (1j * draw(-9, 9, shape) if np.dtype(dtype).kind == "c" else 0)
+    return np.asarray(values).astype(dtype)
+
+
+@st.composite
+def keys(draw, shape):
+    """Any mixture of NumPy's kinds of index, which may not suit the shape."""
+    key, axis = [], 0
+    random = np.random.default_rng(draw(st.integers(0, 99)))
+    for kind in draw(st.lists(st.sampled_from("aaammsinet"), min_size=1, max_size=4)):
+        length = shape[min(axis, len(shape) - 1)]
+        if kind == "a":
+            size = draw(st.sampled_from([(), (1,), (3,), (3,), (2, 1), (2, 3)]))
+            key.append(np.asarray(random.integers(-length, length, size)))
+        elif kind == "m":
+            key.append(
+                np.asarray(random.random(shape[axis : axis + draw(st.integers(1, 2))]) < 0.6)
+            )
+            axis += key[-1].ndim - 1
+        else:
+            others = {"s": draw(st.slices(length)), "i": -1, "n": None, "e": ..., "t": True}
+            key.append(others[kind])
+        axis += kind not in "net"
+    return tuple(key)
+
+
+@given(st.data(), SHAPES, st.sampled_from(VIEWS), st.sampled_from(["get", "set", "fill", "add"]))
+def test_keys_with_arrays(data, shape, view, use):
+    host, key = numbers(shape), data.draw(keys(shape))
+    selected = outcome(lambda m, x: x[key], np, [host])
+    # NumPy does not always look at the indices of an empty result.
+    assume(isinstance(selected, type) or selected.size)
+    values = numbers(() if isinstance(selected, type) else selected.shape, seed=1)
+
+    def run(m, x, v):
+        x = view(x)
+        if use == "get":
+            return x[key] * 2
+        if use == "add":
+            m.add.at(x, key, v)
+        else:
+            x[key] = v if use == "set" else 7
+        return x
+
+    agree(run, host, values)
+    # A bad index that nothing has read.
+    outcome(lambda m: m.sync(), xp, [])
+
+
+# a is (4, 6), s is (3, 5, 5), z is that and complex, v is (9,), and i holds 7 integers from 0 to 3.
+EXACT = """
+m.take(a, i, 1); m.take(a, [[7, -30]], mode="wrap"); a.take([99], 0, mode="clip"); a[[]]
+m.take_along_axis(a, i[None], 1); m.take_along_axis(a[:1], i[:, None], 1); a[i, i]; a[a > 0]
+m.put_along_axis(a, i[:4, None], -1.5, 1) or a; a.T.put(i, [5, 6]) or a; a[v[:4].argmax()]
+m.maximum.at(v, i, v[2:]) or v; np.minimum.at(a, (i, i), 0) or a; m.compress(v[:3] > 0, a, 1)
+m.nonzero(s > 3); m.where(a > 0); m.argwhere(a < 0); m.flatnonzero(z); m.extract(a > 2, a)
+m.sort(a, 0); m.sort(s, None); m.argsort(a, 0, stable=True); m.sort(z, 1); a.sort() or a
+m.lexsort((a[0], a[1] // 9)); m.searchsorted(m.sort(v), a, "right"); m.isin(a, v); m.sort(a[:0])
+m.unique(a, True, True, True); m.unique(z); m.unique_counts(i); m.unique(a[:0], True, True, True)
+m.unique(m.where(a > 0, a, m.nan), return_counts=True); m.bincount(i, v[:7], 6); m.bincount(i[:0])
+m.histogram(a); m.histogram(v, [-3, 0, 1, 8], weights=v); m.histogram(i, 4, (1, 3), True)
+m.repeat(a, 2); m.repeat(a, i[:4], 0); m.repeat(a, [3], 1); m.tile(a, (2, 1, 3)); m.tile(v, 0)
+m.diff(s, 2, 1); m.diff(a > 0); m.diff(a, 1, 0, 0, a); m.diff(v, 20); m.tril(s, -1); m.triu(v, 2)
+m.meshgrid(v, i, a[0]); m.meshgrid(v, i, indexing="ij", sparse=True); m.stack([a, a], -1)
+m.pad(a, ((1, 2), (0, 3)), constant_values=((1, 2), (3, 4))); m.pad(s, 1); m.pad(a[:1], 2, "reflect")
+[m.pad(a, (n, 2), mode) for n in (1, 17) for mode in ("edge", "wrap", "reflect", "symmetric")]
+m.hstack([v, v]); m.vstack([a, a[0]]); m.column_stack([a, v[:4]]); m.diag(v, -2); m.diag(a, 3)
+m.trace(s, 1, 2, 1); m.diagonal(a, 7); m.outer(a, v); m.cross(a[:, :3], v[:3]); m.vdot(z, z)
+a @ a.T; s @ v[:5]; v[:5] @ s; v @ v; s[:, None] @ z; i[:4] @ a; a[:, :0] @ a[:0]; np.matmul(s, s)
+(a > 0) @ (a.T > 3); a.astype("f2") @ a.T.astype("f2"); s.astype("i1") @ (9 * s).astype("i1")
+m.tensordot(s, z, ([0, 2], [0, 1])); m.tensordot(a, v, 0); m.vecdot(z, s[0]); m.dot(s, s)
+[m.convolve(v[:n], a[0], mode) for n in (9, 3) for mode in ("full", "same", "valid")]
+[m.correlate(z[0, 0, :n], z[1, 1, :4], mode) for n in (5, 2) for mode in ("full", "same", "valid")]
+m.fft.fftshift(s); m.fft.ifftshift(s, 1); m.fft.fftfreq(6, 0.3); m.fft.rfftfreq(7)
+a[[4]]; a[[0.5]]; a[i, i[:2]]; m.sort(a, 2); m.repeat(a, -1); a @ a; m.bincount(-i); m.pad(a, -1)
+m.linalg.inv(a); m.linalg.inv(0 * s); m.linalg.cholesky(-s @ s.mT); m.linalg.svdvals(a * m.nan)
+"""
+ROUNDED = """
+m.fft.fft(a, 9); m.fft.ifft(z, 3, 0, "ortho"); m.fft.rfft(s, axis=1); m.fft.irfft(z); m.fft.fft(a, 1)
+m.fft.hfft(z, 7, 1, "forward"); m.fft.ihfft(a); m.fft.fft2(z); m.fft.ifftn(z[None] * z[:, None])
+m.fft.rfftn(s, (4, 7), (2, 0)); m.fft.irfftn(z, (4, 5), (0, 1)); np.fft.rfft2(a.astype("f4")); m.fft.fft(i)
+m.linalg.solve(s, v[:5]); m.linalg.solve(z[0], s); m.linalg.inv(z); m.linalg.det(s); m.linalg.slogdet(z)
+m.linalg.det(s[:, :0, :0]); m.linalg.cholesky(z @ z.mT.conj(), upper=True); m.linalg.eigvalsh(z, "U")
+abs(m.linalg.eigh(s)[1]); m.sort(abs(m.linalg.eigvals(s))); [abs(x) for x in m.linalg.qr(a)]
+[abs(x) for x in m.linalg.svd(a, False)]; m.linalg.svd(a[:0]); m.linalg.qr(a[:, :0], "complete")
+m.linalg.pinv(z[:, :3]); m.linalg.matrix_rank(a.T @ a); m.linalg.matrix_rank(s, rtol=v[:3] ** 2 / 99)
+[m.linalg.matrix_power(s, n) for n in (0, 1, 6, -3)]; m.linalg.norm(s); np.linalg.norm(s, 1, (2, 0), True)
+[m.linalg.matrix_norm(z, ord=n, keepdims=True) for n in ("fro", "nuc", 1, -1, 2, -2, m.inf, -m.inf)]
+[m.linalg.vector_norm(z + 0.5, axis=(0, 2), ord=n) for n in (0, 1, 2, 3.5, -1, m.inf, -m.inf)]
+"""
+
+
+def calls(text):
+    return [code.strip() for code in text.replace("\n", ";").split(";") if code]
+
+
+@pytest.mark.parametrize("code", calls(EXACT) + calls(ROUNDED))
+def test_calls(code):
+    hosts = [numbers((4, 6)), numbers((3, 5, 5)), numbers((3, 5, 5), complex, 1), numbers(9)]
+    hosts.append(np.array([2, 0, 3, 3, 1, 0, 2]))
+    for view in VIEWS:
+
+        def run(m, *given, view=view):
+            arrays = dict(zip("aszvi", map(view, given), strict=True))
+            return eval(code, {"m": m, "np": np} | arrays)
+
+        agree(run, *hosts, rtol=1e-9 * (code in calls(ROUNDED)) * (1e4 if "f4" in code else 1))
+
+
+def test_descending_is_stable_with_nan_last():
+    x = xp.asarray([1, np.nan, 3, -0.0, 3, 0])
+    assert xp.argsort(x, descending=True).tolist() == [2, 4, 0, 3, 5, 1]
+    assert xp.sort_by_key(x, xp.arange(6) * 2, descending=True).tolist() == [4, 8, 0, 6, 10, 2]
+
+
+@pytest.mark.parametrize("shapes", [((7, 40), (3, 4)), ((2, 3), (5, 6))])
+def test_convolve2d_sums_shifted_copies(shapes):
+    x, kernel = (numbers(shape) for shape in shapes)
+    (m, n), (p, q) = shapes
+    full = np.zeros((m + p - 1, n + q - 1))
+    for i, j in np.ndindex(p, q):
+        full[i : i + m, j : j + n] += kernel[i, j] * x
+    parts = {
+        "full": full,
+        "same": full[(p - 1) // 2 :, (q - 1) // 2 :][:m, :n],
+        "valid": full[min(m, p) - 1 : max(m, p), min(n, q) - 1 : max(n, q)],
+    }
+    for mode, want in parts.items():
+        np.testing.assert_array_equal(np.asarray(xp.convolve2d(x, kernel, mode)), want)
+
+
+def test_a_seed_names_one_stream_however_it_is_drawn():
+    whole = xp.random.default_rng(5).normal(1, 2, 6).tolist()
+    xp.random.seed(5)
+    assert (xp.random.randn(2, 2) * 2 + 1).ravel().tolist() == whole[:4]
+    assert xp.random.normal([1, 1], 2).tolist() == whole[4:]
+    assert xp.random.default_rng(6).normal(1, 2, 6).tolist() != whole
+
+
+def test_choices_follow_their_rules():
+    random = xp.random.default_rng(0)
+    order = random.permutation(50).tolist()
+    assert sorted(order) == list(range(50)) != order
+    counts = xp.bincount(random.choice(3, 3000, p=[0.1, 0, 0.9])).tolist()
+    assert abs(counts[0] - 300) < 60 and not counts[1]
+    assert sorted(random.choice([7, 8, 9], 2, False, [0.5, 0, 0.5]).tolist()) == [7, 9]
+    assert set(random.integers(-1, 1, 99, endpoint=True).tolist()) == {-1, 0, 1}
+    with pytest.raises(ValueError, match="sum to 1"):
+        random.choice(2, p=[0.5, 0.6])
