@@ -10,7 +10,7 @@ cp -a "$build/tests/." "$out/tests"
 rm "$out/lib/libstride.a"
 mkdir -p "$out/python"
 cp -a "$build/python/strided" "$out/python"
-cp -a tests/python "$out/tests"
+cp -a tests/python tests/sweep "$out/tests"
 ln -sf ../../bin/strided "$out/python/strided/strided"
 # shellcheck disable=SC2016
 patchelf --set-rpath '$ORIGIN/../../lib' "$out/python/strided/_core.abi3.so"

@@ -1,5 +1,5 @@
 # Tests, lint, the benchmark and the bundle. Included by the top Makefile.
-.PHONY: test races checked test-programs lint tidy bench bundle fuzz fuzzers soak python-checked
+.PHONY: test races checked test-programs lint tidy bench cases sweep programs bundle fuzz fuzzers soak python-checked
 
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 # Arguments for the suite or the benchmark, such as ONLY='--filter fusion/*' or ONLY=sum.
@@ -60,6 +60,11 @@ $(BUILD)/tests/bench: $(BENCH) $(SHARED) | $(PEERS:tests/bench/%=$(BUILD)/tests/
 	@mkdir -p $(@D)
 	@$(LINK) -fopenmp $^ -o $@ -lOpenCL $(PROTO_LIBS)
 
+$(BUILD)/tests/sweep-client: $(call objects,tests/sweep/*.c tests/support/daemon.c) $(PROTO) \
+		$(ADMIN) $(SHARED)
+	@mkdir -p $(@D)
+	@$(LINK) -fopenmp $^ -o $@ $(PROTO_LIBS)
+
 $(BUILD)/tests/%.py: tests/bench/%.py
 	@install -Dm644 $< $@
 
@@ -68,7 +73,7 @@ test-programs: all $(BUILD)/tests/suite $(BUILD)/tests/interpreter $(BUILD)/test
 # criterion passes a test that leaks unless the sanitizer aborts.
 checked: test-programs $(FUZZ_TARGETS:%=$(BUILD)/replay/%)
 	@for target in $(FUZZ_TARGETS); do $(BUILD)/replay/$$target tests/fuzz/seeds/$$target.txt || exit; done
-	ASAN_OPTIONS=abort_on_error=1:protect_shadow_gap=0:malloc_context_size=8 \
+	ASAN_OPTIONS=abort_on_error=1:protect_shadow_gap=0:malloc_context_size=8:quarantine_size_mb=32 \
 	UBSAN_OPTIONS=print_stacktrace=1 \
 	LSAN_OPTIONS=suppressions=$(CURDIR)/tests/leaks.supp:print_suppressions=0 \
 	POCL_CACHE_DIR=$(abspath $(BUILD))/pocl-cache $(BUILD)/tests/suite $(ONLY)
@@ -131,12 +136,15 @@ FORMATTED := $(shell find client daemon kernels proto tests -name '*.[ch]' -o -n
 GCC_HEADERS = $(shell $(CC) -print-file-name=include)
 TIDIED := $(filter-out tests/cuda/declarations.c,$(filter %.c,$(FORMATTED)))
 
+# A third of the analyser's usual budget for a function, which nearly halves its time.
+ANALYSIS := -Xclang -analyzer-config -Xclang max-nodes=75000
 $(BUILD)/tidy/%: $(BUILD)/objects/%.o .clang-tidy
 	@mkdir -p $(@D)
-	@clang-tidy-22 --quiet $*.c -- $(LANGUAGE) $(PYTHON_HEADERS) -idirafter $(GCC_HEADERS) 2>$@.log || { cat $@.log; exit 1; }
+	@clang-tidy-22 --quiet $*.c -- $(LANGUAGE) $(ANALYSIS) $(PYTHON_HEADERS) \
+		-idirafter $(GCC_HEADERS) 2>$@.log || { cat $@.log; exit 1; }
 	@touch $@
 
-tidy: test-programs $(BUILD)/tests/bench $(patsubst %.c,$(BUILD)/tidy/%,$(TIDIED))
+tidy: test-programs $(BUILD)/tests/bench $(BUILD)/tests/sweep-client $(patsubst %.c,$(BUILD)/tidy/%,$(TIDIED))
 
 lint: $(VENV)/done
 	@deploy/packages.sh build test lint
@@ -147,11 +155,21 @@ lint: $(VENV)/done
 	@$(AGAIN) BUILD=$(BUILD)/lint CFLAGS='-O2 -Werror' tidy
 
 bench:
+	@$(MAKE) --no-print-directory -j1 cases sweep programs ONLY=
+
+cases:
 	@deploy/packages.sh build run peers
 	@$(AGAIN) all $(BUILD)/tests/bench
 	STRIDE_URL=$${STRIDE_URL:-private:} $(BUILD)/tests/bench $(ONLY)
 
+# These need NumPy 2, so unless PYTHON is given they use the tests' own.
+MEASURING = $(if $(filter file,$(origin PYTHON)),$(VENV)/bin/python,$(PYTHON))
+sweep programs: $(VENV)/done
+	@deploy/packages.sh build run
+	@$(AGAIN) all python $(BUILD)/tests/sweep-client
+	STRIDE_URL=$${STRIDE_URL:-private:} PYTHONPATH=$(BUILD)/python $(MEASURING) -B tests/sweep/$@.py $(ONLY)
+
 bundle:
 	@deploy/packages.sh build test bundle python
-	@$(AGAIN) test-programs python $(BUILD)/tests/bench
+	@$(AGAIN) test-programs python $(BUILD)/tests/bench $(BUILD)/tests/sweep-client
 	@deploy/bundle.sh $(BUILD) $(BUILD)/bundle

@@ -41,13 +41,15 @@ __attribute__((visibility("default"))) int main(int argc, char **argv)
     (void)snprintf(libraries, sizeof libraries, "LD_LIBRARY_PATH=%s", built("tests/stand-in"));
 
     setenv("CACHE_DIRECTORY", kernels, true);
+    setenv("STRIDE_TEST_BODIES", kernels, true);
 
-    /* PoCL compiles one kernel at a time, so each shape gets a process. */
+    /* PoCL compiles one kernel at a time, so each shape gets a process. CUDA runs only the GPU
+     * shapes, so those go through NVRTC. */
     const char *dumping[] = {"--dump-kernels", kernels, NULL};
     struct daemon real, gpu_shape, stand_in, interpreter;
-    daemon_start(&real, "bin/strided", dumping, NULL);
+    daemon_start(&real, "bin/strided", NULL, NULL);
     daemon_start(&gpu_shape, "bin/strided", dumping, NULL);
-    daemon_start(&stand_in, "bin/strided", NULL, (const char *[]){libraries, NULL});
+    daemon_start(&stand_in, "bin/strided", dumping, (const char *[]){libraries, NULL});
     daemon_start(&interpreter, "tests/interpreter", NULL, NULL);
     setenv("STRIDE_URL", real.url, true);
     setenv(GPU_SHAPE_URL, gpu_shape.url, true);

@@ -32,7 +32,7 @@ static void draw_keys(stride_type type, char *keys, int64_t count, int64_t sprea
         for (size_t byte = 0; byte < size; byte++)
             key[byte] = (char)(type == STRIDE_BOOL ? lrand48() % 2 : lrand48());
         if (spread)
-            number_store(type, keys, i, (long double)(lrand48() % spread - spread / 2));
+            number_store(type, keys, i, (long double)(lrand48() % spread - (spread >> 1)));
         else if (is_inexact(type) && i % 5 == 0)
             number_store(type, keys, i, number_of(special[lrand48() % LENGTH(special)], 0));
         else if (i % 3 == 1)

@@ -186,8 +186,8 @@ static stride_array convolve(struct task *task, stride_array x, stride_array ker
 {
     struct view signal, weights;
     stride_list before = {2}, after = {2};
-    if (!task_view(task, x, &signal) ||
-        !task_view(task, kernel = stride_flip(kernel, STRIDE_ALL_AXES), &weights))
+    kernel = stride_flip(kernel, STRIDE_ALL_AXES);
+    if (!task_view(task, x, &signal) || !task_view(task, kernel, &weights))
         return task_failed(task);
     for (int k = 0; k < 2; k++) {
         int64_t lead = weights.axes[k].length - 1 - start[k];

@@ -136,8 +136,7 @@ static int run_transform(struct cuda_routines *routines, const struct transform 
     void *evicted, **place = transforms_find(&routines->plans, transform, 0, &evicted);
     uint64_t work;
     destroy_plan(routines, evicted);
-    if ((!routines->fft.cufftCreate && start_fft(routines, err)) ||
-        (!*place && make_plan(routines, transform, place, err)))
+    if (!*place && make_plan(routines, transform, place, err))
         return err->status;
     const struct fft_plan *plan = must(*place);
     if (workspace->take(workspace, plan->work_size, &work, err) ||
@@ -152,6 +151,8 @@ int cuda_routines_call(struct cuda_routines *routines, const struct routine *rou
 {
     if (routine->code == OP(MATMUL))
         return multiply(routines, routine, addresses, err);
+    if (routine->code == OP(FFT) && !routines->fft.cufftCreate && start_fft(routines, err))
+        return err->status;
     if (routine->code == OP(FFT))
         return run_transform(routines, &routine->transform, addresses, workspace, err);
     return cuda_solver_factor(routines, routine, addresses, workspace, err);

@@ -98,11 +98,11 @@ static void lower_pass(const struct instruction *root, const struct lowering *lo
         operands[i] = i < SORT_OPERANDS ? direct_bits(procedure->operands[i])
                                         : direct_number(parameters[i - SORT_OPERANDS + 1]);
     /* As sort_pass_gpu.cl lays it out. */
-    int64_t room = parameters[SORT_LAUNCH] == SORT_COUNT
-                       ? SORT_VALUES * sizeof(uint32_t)
-                       : SORT_VALUES * (sizeof(uint64_t) + (2 + WARPS) * sizeof(uint32_t)) +
-                             chunk * (max_i64(type_info[keys->type].size, 2) +
-                                      (root->code == OP(ARGSORT) ? sizeof(uint16_t) : 0));
+    size_t room = parameters[SORT_LAUNCH] == SORT_COUNT
+                      ? SORT_VALUES * sizeof(uint32_t)
+                      : SORT_VALUES * (sizeof(uint64_t) + (2 + WARPS) * sizeof(uint32_t)) +
+                            chunk * (max_i64(type_info[keys->type].size, 2) +
+                                     (root->code == OP(ARGSORT) ? sizeof(uint16_t) : 0));
     launch(root, lowering, keys->type,
            (struct direct){.script = {.text = gpu ? pass_gpu : pass_cpu,
                                       .parameters = "even_keys, odd_keys, even_positions, "

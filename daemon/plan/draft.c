@@ -123,8 +123,9 @@ static struct term *compute(struct arena *arena, struct job *job,
     if (instruction->family == FAMILY_CHECKED_MAP) {
         /* An index is checked against a length, and an exponent by itself. */
         int first = instruction->code == OP(POW);
-        arguments[first] = with_arguments(new_term(arena, job, TERM_CHECK, sources[first]->type),
-                                          sources + first, count - first);
+        arguments[first] =
+            with_arguments(new_term(arena, job, TERM_CHECK, instruction->sources[first].as),
+                           sources + first, count - first);
         arguments[first]->checked = instruction;
         job->load_count++;
         job->record_words++;

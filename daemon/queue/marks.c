@@ -76,35 +76,45 @@ static struct failure *judge(const struct step *fetch, const struct step *step,
     return failure_new(&error);
 }
 
+/* Sets the mark of each use, with the failure of its check if it has one. Lists those failures in
+ * `found`, for the caller to drop, and returns how many. */
+static int run_checks(struct marks *marks, const struct step *fetch, struct step *step,
+                      struct failure **before, struct failure **found)
+{
+    int count = 0;
+    for (int i = 0; i < step->use_count; i++)
+        before[i] = step->uses[i].buffer->mark;
+    for (const struct check *check = step->checks; check && !step->failure; check = check->next)
+        if (!check->name)
+            step->failure = judge(fetch, step, check);
+        else if (!earliest(before, check->sources))
+            before[check->use] = found[count++] = raise_failure(marks, judge(fetch, step, check));
+    return count;
+}
+
 /* A step's own failure, like a check's, counts only where no earlier one explains it. */
 static void spread_writes(struct marks *marks, const struct step *fetch, struct step *step)
 {
-    struct failure *before[MAX_USES];
-    int count = step->use_count, writes = 0;
-    for (int i = 0; i < count; i++)
-        before[i] = failure_hold(step->uses[i].buffer->mark);
-    for (const struct check *check = step->checks; check && !step->failure; check = check->next)
-        if (!check->name) {
-            step->failure = judge(fetch, step, check);
-        } else if (!earliest(before, check->sources)) {
-            failure_drop(before[check->use]);
-            before[check->use] = raise_failure(marks, judge(fetch, step, check));
-        }
+    struct failure *before[MAX_USES] = {}, *after[MAX_USES], *found[MAX_USES];
+    int failed = run_checks(marks, fetch, step, before, found), count = step->use_count, writes = 0;
     for (int i = 0; i < count; i++) {
         const struct use *use = &step->uses[i];
-        if (use->kind < USE_WRITE)
-            continue;
         struct failure *mark =
             earlier(use->whole ? NULL : before[i], earliest(before, use->sources));
-        failure_drop(use->buffer->mark);
-        use->buffer->mark = failure_hold(mark ? mark : raise_failure(marks, step->failure));
-        writes++;
+        bool written = use->kind >= USE_WRITE;
+        after[i] = written ? failure_hold(mark ? mark : raise_failure(marks, step->failure)) : NULL;
+        writes += written;
     }
     /* A kernel whose outputs are all empty can still fail. */
     if (!writes)
         raise_failure(marks, step->failure);
     for (int i = 0; i < count; i++)
-        failure_drop(before[i]);
+        if (step->uses[i].kind >= USE_WRITE) {
+            failure_drop(step->uses[i].buffer->mark);
+            step->uses[i].buffer->mark = after[i];
+        }
+    while (failed)
+        failure_drop(found[--failed]);
 }
 
 static void report(struct marks *marks, struct batch *batch, struct failure *failure)

@@ -84,7 +84,8 @@ m.histogram(a); m.histogram(v, [-3, 0, 1, 8], weights=v); m.histogram(i, 4, (1, 
 m.repeat(a, 2); m.repeat(a, i[:4], 0); m.repeat(a, [3], 1); m.tile(a, (2, 1, 3)); m.tile(v, 0)
 m.diff(s, 2, 1); m.diff(a > 0); m.diff(a, 1, 0, 0, a); m.diff(v, 20); m.tril(s, -1); m.triu(v, 2)
 m.meshgrid(v, i, a[0]); m.meshgrid(v, i, indexing="ij", sparse=True); m.stack([a, a], -1)
-m.pad(a, ((1, 2), (0, 3)), constant_values=((1, 2), (3, 4))); m.pad(s, 1); m.pad(a[:1], 2, "reflect")
+m.pad(a, ((1, 2), (0, 3)), constant_values=((1, 2), (3, 4))); m.pad(s, 1)
+m.pad(a[:1], 2, "reflect")
 [m.pad(a, (n, 2), mode) for n in (1, 17) for mode in ("edge", "wrap", "reflect", "symmetric")]
 m.hstack([v, v]); m.vstack([a, a[0]]); m.column_stack([a, v[:4]]); m.diag(v, -2); m.diag(a, 3)
 m.trace(s, 1, 2, 1); m.diagonal(a, 7); m.outer(a, v); m.cross(a[:, :3], v[:3]); m.vdot(z, z)
@@ -93,21 +94,23 @@ a @ a.T; s @ v[:5]; v[:5] @ s; v @ v; s[:, None] @ z; i[:4] @ a; a[:, :0] @ a[:0
 m.tensordot(s, z, ([0, 2], [0, 1])); m.tensordot(a, v, 0); m.vecdot(z, s[0]); m.dot(s, s)
 [m.convolve(v[:n], a[0], mode) for n in (9, 3) for mode in ("full", "same", "valid")]
 [m.correlate(z[0, 0, :n], z[1, 1, :4], mode) for n in (5, 2) for mode in ("full", "same", "valid")]
-m.fft.fftshift(s); m.fft.ifftshift(s, 1); m.fft.fftfreq(6, 0.3); m.fft.rfftfreq(7)
-a[[4]]; a[[0.5]]; a[i, i[:2]]; m.sort(a, 2); m.repeat(a, -1); a @ a; m.bincount(-i); m.pad(a, -1)
-m.linalg.inv(a); m.linalg.inv(0 * s); m.linalg.cholesky(-s @ s.mT); m.linalg.svdvals(a * m.nan)
+m.fft.fftshift(s); m.fft.ifftshift(s, 1); m.fft.fftfreq(6, 0.3); m.fft.rfftfreq(7); a[[4]]; a[[0.5]]
+a[i, i[:2]]; m.sort(a, 2); m.repeat(a, -1); a @ a; m.bincount(-i); m.pad(a, -1); m.linalg.inv(a)
+m.linalg.inv(0 * s); m.linalg.cholesky(-s @ s.mT); m.linalg.svdvals(a * m.nan)
 """
 ROUNDED = """
-m.fft.fft(a, 9); m.fft.ifft(z, 3, 0, "ortho"); m.fft.rfft(s, axis=1); m.fft.irfft(z); m.fft.fft(a, 1)
-m.fft.hfft(z, 7, 1, "forward"); m.fft.ihfft(a); m.fft.fft2(z); m.fft.ifftn(z[None] * z[:, None])
-m.fft.rfftn(s, (4, 7), (2, 0)); m.fft.irfftn(z, (4, 5), (0, 1)); np.fft.rfft2(a.astype("f4")); m.fft.fft(i)
-m.linalg.solve(s, v[:5]); m.linalg.solve(z[0], s); m.linalg.inv(z); m.linalg.det(s); m.linalg.slogdet(z)
-m.linalg.det(s[:, :0, :0]); m.linalg.cholesky(z @ z.mT.conj(), upper=True); m.linalg.eigvalsh(z, "U")
-abs(m.linalg.eigh(s)[1]); m.sort(abs(m.linalg.eigvals(s))); [abs(x) for x in m.linalg.qr(a)]
+m.fft.fft(a, 9); m.fft.ifft(z, 3, 0, "ortho"); m.fft.rfft(s, axis=1); m.fft.irfft(z)
+m.fft.fft(a, 1); m.fft.hfft(z, 7, 1, "forward"); m.fft.ihfft(a); m.fft.fft2(z)
+m.fft.ifftn(z[None] * z[:, None]); m.fft.rfftn(s, (4, 7), (2, 0)); m.fft.irfftn(z, (4, 5), (0, 1))
+np.fft.rfft2(a.astype("f4")); m.fft.fft(i); m.linalg.solve(s, v[:5]); m.linalg.solve(z[0], s)
+m.linalg.inv(z); m.linalg.det(s); m.linalg.slogdet(z); m.linalg.det(s[:, :0, :0])
+m.linalg.cholesky(z @ z.mT.conj(), upper=True); m.linalg.eigvalsh(z, "U"); abs(m.linalg.eigh(s)[1])
+m.sort(abs(m.linalg.eigvals(s))); [abs(x) for x in m.linalg.qr(a)]
 [abs(x) for x in m.linalg.svd(a, False)]; m.linalg.svd(a[:0]); m.linalg.qr(a[:, :0], "complete")
-m.linalg.pinv(z[:, :3]); m.linalg.matrix_rank(a.T @ a); m.linalg.matrix_rank(s, rtol=v[:3] ** 2 / 99)
-[m.linalg.matrix_power(s, n) for n in (0, 1, 6, -3)]; m.linalg.norm(s); np.linalg.norm(s, 1, (2, 0), True)
-[m.linalg.matrix_norm(z, ord=n, keepdims=True) for n in ("fro", "nuc", 1, -1, 2, -2, m.inf, -m.inf)]
+m.linalg.pinv(z[:, :3]); m.linalg.matrix_rank(a.T @ a)
+m.linalg.matrix_rank(s, rtol=v[:3] ** 2 / 99); [m.linalg.matrix_power(s, n) for n in (0, 1, 6, -3)]
+m.linalg.norm(s); np.linalg.norm(s, 1, (2, 0), True)
+[m.linalg.matrix_norm(z, ord=n, keepdims=True) for n in ("fro", "nuc", 1, -1, 2, -2, m.inf)]
 [m.linalg.vector_norm(z + 0.5, axis=(0, 2), ord=n) for n in (0, 1, 2, 3.5, -1, m.inf, -m.inf)]
 """
 

@@ -86,7 +86,7 @@ static struct results meshgrid(const struct arguments *in)
     return present(grids, STRIDE_MAX_RANK * sizeof *grids);
 }
 
-#define MEMBERS(type, call) present((type[]){call}, sizeof(type))
+#define MEMBERS(type, call) present((typeof(type)[]){call}, sizeof(type))
 /* The A is empty, or holds an array that may be left out. */
 #define OPTIONAL (*in->arrays)
 #define GENERATOR (in->buffer.len == sizeof(stride_generator) ? in->buffer.buf : NULL)
