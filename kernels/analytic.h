@@ -46,7 +46,8 @@ OUT_OF_LINE c128 complex_sqrt(c128 z)
     const f64 larger = fmax(fabs(z.re), fabs(z.im));
     const f64 root = larger > 1e300 ? 0.5 : larger < 1e-300 ? 0x1p54 : 1;
     const f64 x = fabs(z.re) * root * root, y = z.im * root * root;
-    const f64 big = sqrt((x + hypot(x, y)) / 2) / root, small = fabs(z.im) / (2 * big);
+    const f64 big = sqrt((x + abs_c128(make_c128(x, y))) / 2) / root,
+              small = fabs(z.im) / (2 * big);
     return z.re >= 0 ? make_c128(big, copysign(small, z.im))
                      : make_c128(small, copysign(big, z.im));
 }
@@ -84,7 +85,8 @@ OUT_OF_LINE c128 complex_log(c128 z)
     if (x > 0.7 && x < 1.4)
         return make_c128(log1p((x - 1) * (x + 1) + y * y) / 2, angle);
     const int scale = x > 1e300 ? -1 : x < 1e-300 ? 54 : 0;
-    return make_c128(log(hypot(ldexp(z.re, scale), ldexp(z.im, scale))) - scale * LN_2, angle);
+    const f64 factor = scale < 0 ? 0.5 : scale ? 0x1p54 : 1;
+    return make_c128(log(abs_c128(make_c128(z.re * factor, z.im * factor))) - scale * LN_2, angle);
 }
 
 OUT_OF_LINE c128 complex_log1p(c128 z)

@@ -63,6 +63,20 @@ typedef ulong u64;
 /* Of a loop that holds some. PoCL takes long over each copy. */
 #define UNROLL_BARRIERS ROLLED_LOOP
 
+/* PoCL's own take a dozen instructions for what a CPU does in one. */
+#if defined __has_builtin && (defined __SSE4_1__ || defined __aarch64__)
+#if __has_builtin(__builtin_elementwise_roundeven)
+#undef floor
+#undef ceil
+#undef trunc
+#undef rint
+#define floor(x) __builtin_elementwise_floor(x)
+#define ceil(x) __builtin_elementwise_ceil(x)
+#define trunc(x) __builtin_elementwise_trunc(x)
+#define rint(x) __builtin_elementwise_roundeven(x)
+#endif
+#endif
+
 #define VECTOR(type) VECTOR_##type
 #define VECTOR_f32 float16
 #define VECTOR_f64 double8

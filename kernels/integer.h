@@ -1,22 +1,42 @@
 /* kernels/integer.h: helpers for the integer type T, as NumPy defines them. */
 
-/* Dividing by 0, or the lowest value by -1, traps on some hardware. */
-DEVICE bool F(traps)(T b)
+/* The floor of a / b, where b is not 0. It goes by way of the reciprocal, which is worked out once
+ * for a scalar. */
+#if BITS <= 16 || (BITS == 32 && THREADS == 1)
+/* Vectors can divide only floats. Half a step towards the divisor keeps a quotient far from whole
+ * numbers, so that rounding cannot change its floor. */
+DEVICE T F(quotient)(T a, T b)
 {
-    return b == 0 || (b < 0 && b == (T)-1);
+#if BITS <= 16
+    return (T)(i32)floor((a + (b < 0 ? -0.5f : 0.5f)) * (1.0f / b));
+#else
+    const f64 whole = floor((a + (b < 0 ? -0.5 : 0.5)) * (1.0 / b));
+    return (T)bits_of_f64(whole + 0x1.8p52);
+#endif
 }
+#else
+/* Below 0, the floor is the complement of a quotient of sizes. */
+DEVICE T F(quotient)(T a, T b)
+{
+    const bool negative = a != 0 && (a < 0) != (b < 0);
+    const W size = (a < 0 ? 0 - (W)a : (W)a) - negative, by = b < 0 ? 0 - (W)b : (W)b;
+    const W under = BITS == 64 ? multiply_high_64((u64)size, (u64)-1 / by)
+                               : multiply_high_32(size, (u32)-1 / by);
+    const W whole = under + (size - under * by >= by);
+    return (T)(negative ? ~whole : whole);
+}
+#endif
 
 DEVICE T F(floor_divide)(T a, T b)
 {
-    const T divisor = F(traps)(b) ? 1 : b, rest = a % divisor;
-    const T quotient = a / divisor - (rest != 0 && (rest < 0) != (b < 0));
-    return b == 0 ? 0 : F(traps)(b) ? (T)(0 - (W)a) : quotient;
+    const T quotient = F(quotient)(a, b == 0 ? 1 : b);
+    return b == 0 ? 0 : quotient;
 }
 
 DEVICE T F(remainder)(T a, T b)
 {
-    const T rest = a % (F(traps)(b) ? 1 : b);
-    return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;
+    const T divisor = b == 0 ? 1 : b;
+    return (T)((W)a - (W)F(quotient)(a, divisor) * (W)divisor);
 }
 
 /* A negative exponent is reported by the job's check. */

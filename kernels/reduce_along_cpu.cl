@@ -4,12 +4,14 @@
  * widths are constants, so that the states stay in registers. An output has TEAM states; or, if its
  * elements are only LENGTH, it has one, and a vector holds several outputs. */
 
+/* Narrow elements would leave a piece's fixed costs too little to spread over. */
+#define PIECE (sizeof(T) < 4 ? 8 / (i64)sizeof(T) * CPU_PIECE : CPU_PIECE)
 #define PIECES_TO_SETTLE (LENGTH ? 1 : SETTLE_STEPS * TEAM / CPU_PIECE)
 
 struct context {
-    T value[CPU_PIECE] ALIGNED(64);
+    T value[PIECE] ALIGNED(64);
 #ifdef LOADS_POSITIONS
-    i64 position[CPU_PIECE] ALIGNED(64);
+    i64 position[PIECE] ALIGNED(64);
 #endif
 };
 
@@ -63,22 +65,42 @@ DEVICE void fold_piece(struct states *states, i64 first, bool fresh, const struc
 #endif
 }
 
-/* Chunks are whole pieces, so outputs that share a piece have only one chunk. */
+/* Whether one of a piece's elements could change the result. Most cannot change a position, which
+ * is slow to keep. */
+DEVICE bool matters(const struct states *states, i64 first, const struct context *context,
+                    i64 count)
+{
+#ifdef COUNTS_POSITIONS
+    const T best = states->best[first];
+#if BITS < 32
+    u8 beaten = 0;
+#else
+    W beaten = 0;
+#endif
+    for (i64 k = 0; k < count; k++)
+        beaten |= BEATS(context->value[k], best);
+    return beaten;
+#else
+    return true;
+#endif
+}
+
 DEVICE void reduce(JOB job, i64 chunk, i64 output, i64 count)
 {
     const i64 length = job->plan.length, end = LESSER((chunk + 1) * job->plan.chunk, length);
-    const i64 sharing = length < CPU_PIECE ? CPU_PIECE / length : 1;
+    const i64 sharing = length < PIECE && job->plan.chunks == 1 ? PIECE / length : 1;
     GLOBAL const STORED_RESULT *result = AT_ADDRESS(STORED_RESULT, job->plan.result) + output;
     struct states states;
     struct context context;
     for (i64 done = 0; done < count; done += sharing)
-        for (i64 r = chunk * job->plan.chunk, piece = 1; r < end; r += CPU_PIECE, piece++) {
-            const i64 outputs = LESSER(sharing, count - done), each = LESSER(CPU_PIECE, end - r);
+        for (i64 r = chunk * job->plan.chunk, piece = 1; r < end; r += PIECE, piece++) {
+            const i64 outputs = LESSER(sharing, count - done), each = LESSER(PIECE, end - r);
             evaluate_range(job, (output + done) * length + r, outputs * each, &context);
             ROLLED_LOOP
             for (i64 k = 0; k < outputs; k += CACHE_LINE / sizeof *result)
                 prefetch_line(result + done + k);
-            fold_piece(&states, done * TEAM, piece == 1, &context, outputs, r, each);
+            if (piece == 1 || matters(&states, done * TEAM, &context, each))
+                fold_piece(&states, done * TEAM, piece == 1, &context, outputs, r, each);
             if (!LENGTH && piece % PIECES_TO_SETTLE == 0)
                 settle_lanes(&states, done * TEAM, TEAM);
         }

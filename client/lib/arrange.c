@@ -180,7 +180,7 @@ static stride_array pad_sources(const struct task *task, int axis, int64_t befor
 {
     int64_t length = task->views->axes[axis].length, total = before + length + after;
     int64_t period = mode == STRIDE_PAD_WRAP ? length : 2 * (length - (mode == STRIDE_PAD_REFLECT));
-    stride_array at = stride_subtract(task_positions(task, total, axis, task->views->rank), before);
+    stride_array at = stride_subtract(task_positions(task, total, 0, 1), before);
     if (mode == STRIDE_PAD_EDGE || length < 2)
         return stride_clip(at, 0, length - 1);
     /* Dividing is slow, and only a padding of several periods needs it. */
@@ -205,16 +205,41 @@ static int spread_widths(stride_list *widths, int rank, struct error *err)
     return 0;
 }
 
+/* Fills one side of an axis: all over on the axes before it, and within x on those after. */
+static void pad_side(const struct task *task, stride_array result, const stride_slice *inner,
+                     int axis, bool is_after, stride_array x, const stride_array *sources,
+                     stride_operand value)
+{
+    stride_slice slices[MAX_RANK];
+    stride_array indices[MAX_RANK];
+    int rank = task->views->rank;
+    for (int k = 0; k < rank; k++)
+        slices[k] = k > axis ? inner[k] : (stride_slice){STRIDE_SLICE, 0, STRIDE_OPEN, 1};
+    slices[axis].start = is_after ? inner[axis].stop : 0;
+    slices[axis].stop = is_after ? STRIDE_OPEN : inner[axis].start;
+    stride_array side = stride_index(result, slices, rank);
+    if (!order_length(side))
+        return;
+    for (int k = 0; sources && k <= axis; k++) {
+        indices[k] = task_slice(sources[k], 0, slices[k].start, slices[k].stop);
+        for (int later = k; later < axis; later++)
+            indices[k] = stride_expand_dims(indices[k], -1);
+        slices[k].kind = STRIDE_ARRAY;
+    }
+    stride_assign(side,
+                  sources ? stride_from_array(stride_gather(x, slices, axis + 1, indices)) : value);
+}
+
 stride_array(stride_pad)(stride_array x, stride_list before, stride_list after, stride_padding mode,
                          stride_operand value)
 {
     struct task task;
     const struct view *view = task.views;
-    stride_slice slices[MAX_RANK];
-    stride_array sources[MAX_RANK];
-    int count = 0;
+    stride_slice inner[MAX_RANK] = {};
+    stride_array sources[MAX_RANK] = {};
     if (!task_begin(&task, "pad", &x, 1) || spread_widths(&before, view->rank, &task.err) ||
-        spread_widths(&after, view->rank, &task.err))
+        spread_widths(&after, view->rank, &task.err) ||
+        (!mode && !task_view(&task, task_array(&task, value, view->type), &task.views[1])))
         return task_fail(&task);
     if ((unsigned)mode > STRIDE_PAD_SYMMETRIC)
         return task_refuse(&task, ERR(VALUE), "unknown kind of padding %d", (int)mode);
@@ -222,20 +247,18 @@ stride_array(stride_pad)(stride_array x, stride_list before, stride_list after, 
     for (int k = 0; k < view->rank; k++) {
         int64_t length = view->axes[k].length, start = before.values[k];
         padded.axes[k].length += start + after.values[k];
-        slices[k] = (stride_slice){STRIDE_SLICE, start, start + length, 1};
+        inner[k] = (stride_slice){STRIDE_SLICE, start, start + length, 1};
         if (mode && !length && padded.axes[k].length)
             return task_refuse(&task, ERR(VALUE), "axis %d has no elements to pad with", k);
     }
-    for (; mode && count < view->rank; count++) {
-        slices[count].kind = STRIDE_ARRAY;
-        sources[count] = pad_sources(&task, count, before.values[count], after.values[count], mode);
-    }
-    if (mode)
-        return task_end(&task, stride_gather(x, slices, count, sources));
     stride_array result = task_zeros(&task, view->type, &padded);
-    if (order_length(result)) {
-        stride_assign(result, value);
-        stride_assign(stride_index(result, slices, view->rank), x);
-    }
+    if (!order_length(result))
+        return task_end(&task, result);
+    for (int k = 0; mode && k < view->rank; k++)
+        sources[k] = pad_sources(&task, k, before.values[k], after.values[k], mode);
+    /* In this order the planner sees that the zeros are all overwritten. */
+    for (int side = 2 * view->rank - 1; side >= 0; side--)
+        pad_side(&task, result, inner, side / 2, side % 2, x, mode ? sources : NULL, value);
+    stride_assign(stride_index(result, inner, view->rank), x);
     return task_end(&task, result);
 }

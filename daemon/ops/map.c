@@ -138,6 +138,19 @@ static struct map_plan choose_plan(const struct formula *formula, const struct v
     return plan;
 }
 
+/* A job that only moves elements takes them as bits. float16 then needs no converting, and types of
+ * one size share a program. A bool must still become 0 or 1. */
+static void move_as_bits(struct formula *formula)
+{
+    struct node *end = formula->nodes + formula->node_count;
+    for (const struct node *node = formula->nodes; node < end; node++)
+        if (node->kind != NODE_LOAD && node->kind != NODE_STORE)
+            return;
+    for (struct node *node = formula->nodes; node < end; node++)
+        if (node->type != TYPE_BOOL && node->type != TYPE_C128)
+            node->type = (uint8_t)type_find(KIND_UNSIGNED, type_info[node->type].size);
+}
+
 static void lower_map(struct job *job, const struct lowering *lowering)
 {
     struct flat flat;
@@ -145,6 +158,7 @@ static void lower_map(struct job *job, const struct lowering *lowering)
     struct formula *formula = &flat.formula;
     flatten_begin(&flat, job, lowering->batch, 0);
     flatten_outputs(&flat, job);
+    move_as_bits(formula);
     formula->gpu = lowering->gpu_shape;
     int carries = renew_choose(&flat, job);
 

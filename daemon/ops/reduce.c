@@ -148,15 +148,24 @@ static int gpu_lanes(const struct formula *formula, const struct reduce_plan *pl
                         tailored ? power_above(plan->chunk / plan->team) : UINT8_MAX);
 }
 
-static void shape_for_cpu(struct reduce_plan *plan, int units)
+/* Whether a large team's states would overflow the registers. */
+static bool has_wide_state(const struct instruction *root)
+{
+    enum type type = root->sources[0].as;
+    if (root->code == OP(SUM) || root->code == OP(MEAN))
+        return type >= TYPE_F64;
+    return root->code != OP(MIN) && root->code != OP(MAX) && type != TYPE_BOOL;
+}
+
+static void shape_for_cpu(struct reduce_plan *plan, int units, bool wide_state)
 {
     int64_t worthwhile = plan->outputs * plan->length / CPU_LEAST_GROUP;
     int64_t groups = record_cpu_groups(worthwhile, units, CPU_GROUPS_PER_UNIT);
     plan->width = ceil_div(plan->outputs, groups);
     if (plan->along) {
         plan->team = plan->length <= SHORT && plan->outputs * plan->length >= LARGE ? 1
-                     : plan->length <= CPU_PIECE ? CPU_SMALL_TEAM
-                                                 : CPU_LARGE_TEAM;
+                     : plan->length <= CPU_PIECE || wide_state ? CPU_SMALL_TEAM
+                                                               : CPU_LARGE_TEAM;
     } else {
         plan->width = min_i64(round_up(plan->width, ACROSS_STATES), plan->outputs);
         plan->team = power_below(clamp_i64(CPU_TEAM_STATES / plan->outputs, 1, plan->length));
@@ -168,9 +177,13 @@ static void shape_for_cpu(struct reduce_plan *plan, int units)
                  plan->along ? CPU_PIECE : plan->team);
 }
 
-static void choose_shape(struct reduce_plan *plan, const struct lowering *lowering)
+static void choose_shape(struct reduce_plan *plan, const struct instruction *root,
+                         const struct lowering *lowering)
 {
-    (lowering->gpu_shape ? shape_for_gpu : shape_for_cpu)(plan, lowering->device->units);
+    if (lowering->gpu_shape)
+        shape_for_gpu(plan, lowering->device->units);
+    else
+        shape_for_cpu(plan, lowering->device->units, has_wide_state(root));
 }
 
 static struct record add_record(struct step *step, const struct lowering *lowering,
@@ -196,7 +209,7 @@ static void lower_reduce(struct job *job, const struct lowering *lowering)
     int order[MAX_RANK] = {0};
     memcpy(&plan.correction, &root->correction, sizeof plan.correction);
     choose_order(root, lowering->gpu_shape, &plan, order);
-    choose_shape(&plan, lowering);
+    choose_shape(&plan, root, lowering);
 
     struct flat flat;
     struct formula *formula = &flat.formula;
@@ -231,7 +244,7 @@ static void lower_reduce(struct job *job, const struct lowering *lowering)
 
         plan.combines = true;
         plan.length = plan.chunks;
-        choose_shape(&plan, lowering);
+        choose_shape(&plan, root, lowering);
         step = batch_add_step(lowering->batch, STEP_LAUNCH, root->name, 2);
         record = add_record(step, lowering, formula, &plan, space_shape(&space));
         written = record.plan;

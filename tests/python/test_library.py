@@ -172,3 +172,17 @@ def test_choices_follow_their_rules():
     assert set(random.integers(-1, 1, 99, endpoint=True).tolist()) == {-1, 0, 1}
     with pytest.raises(ValueError, match="sum to 1"):
         random.choice(2, p=[0.5, 0.6])
+
+
+@pytest.mark.parametrize("dtype", ["i1", "u2", "i4", "u4", "i8", "f4", "f8"])
+def test_division_is_exact_beside_every_multiple(dtype, real_by_default):
+    """The kernels multiply by a reciprocal, which would show first there."""
+    random, size = np.random.default_rng(0), np.dtype(dtype).itemsize
+    bits = np.frombuffer(random.bytes(2 * 100000 * size), f"i{size}").reshape(2, -1)
+    b, times = (bits >> random.integers(0, 8 * size, bits.shape)).astype(dtype)
+    if dtype[0] == "f":
+        b /= 7
+    with np.errstate(all="ignore"):
+        a = b * times
+        a += random.integers(-1, 2, a.shape).astype(dtype)
+    agree(lambda m, x, y: (x // y, x % y), a, b)

@@ -17,7 +17,7 @@ enum { LEVELS = 100, TAPS = 9 };
 
 static stride_generator generator;
 /* `picks` has an index for each position on the axis. */
-static stride_array a, b, picks;
+static stride_array a, b, picks, out;
 static stride_layout layout;
 static int64_t axis;
 static void *host;
@@ -39,9 +39,8 @@ static stride_array scatter(stride_update how)
 static stride_array run_kernel(void)
 {
     static const stride_kernel twice = {"twice", "in a, out x", "x(i) = 2 * a(i);"};
-    stride_array x = stride_zeros(a.session, layout.type, STRIDE_SHAPE(layout.count));
-    stride_run(&twice, layout.count, STRIDE_OPERANDS(FLAT(a), x));
-    return x;
+    stride_run(&twice, layout.count, STRIDE_OPERANDS(FLAT(a), out));
+    return a;
 }
 
 /* As operations.py has them. */
@@ -137,6 +136,8 @@ static double run(char *text)
         int64_t length = layout.shape.values[axis];
         picks = stride_random_integers(a.session, &generator, STRIDE_I64, STRIDE_SHAPE(length), 0,
                                        length, false);
+        out = stride_zeros(a.session, layout.type,
+                           STRIDE_SHAPE(layout.count * (operation->run == do_kernel)));
         host = calloc(layout.bytes + 1, 1);
         check(a.session);
     }
@@ -173,9 +174,10 @@ int main(void)
         }
         stride_free(*operand);
         stride_free(picks);
+        stride_free(out);
         free(host);
         host = NULL;
-        picks = (stride_array){};
+        picks = out = (stride_array){};
         *operand = make_operand(sessions, line + 2);
     }
     stride_close(sessions[0]);

@@ -40,10 +40,9 @@ def picked(c):
 
 def kernel(xp, c):
     if not is_ours(xp):
-        return 2 * c.a.reshape(-1)
-    x = xp.zeros(c.a.size, c.a.dtype)
-    twice(xp)(c.a.reshape(-1), x)
-    return x
+        return xp.multiply(c.a.reshape(-1), 2, out=c.out)
+    twice(xp)(c.a.reshape(-1), c.out)
+    return c.out
 
 
 def cummax(xp, c):
@@ -144,6 +143,7 @@ OPERATIONS = {
 }
 WRITES = {"assign", "fill", "put", "add_at", "write"}
 NEEDS_ROWS = {"tril", "matmul"}
+USES_BLAS = {"vecdot", "matmul"}
 RANDOM = {"uniform", "normal"}
 # These are reported apart. NumPy has no transfers, so a copy stands for one.
 APART = {"sort", "argsort", "unique", "matmul", "fft", "read", "write"}

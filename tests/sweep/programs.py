@@ -195,7 +195,7 @@ def main():
         batches, results, firsts = zip(*map(begin, peers), strict=True)
         for result in results[1:]:
             np.testing.assert_allclose(results[0], result, atol=2e-3 * abs(result).max())
-        seconds = rivals.measure(batches)
+        seconds = rivals.measure(batches, program is k_means)
         line = f"{program.__name__:20}{1e3 * seconds[0]:8.2f} ({1e3 * firsts[0]:.0f})"
         for name, theirs, first in zip(ratios, seconds[1:], firsts[1:], strict=True):
             ratios[name].append(theirs / seconds[0])

@@ -62,13 +62,18 @@ def batches_of(run, wait):
     return batch
 
 
-def measure(batches, rounds=5):
+def measure(batches, uses_blas, rounds=5):
     """The median seconds for one run of each. They take turns, so that noise slows all alike."""
     counts = []
     for batch in batches:
         counts.append(1)
         while (seconds := batch(counts[-1])) < BATCH_SECONDS:
             counts[-1] = int(counts[-1] * min(1.5 * BATCH_SECONDS / seconds, 10)) + 1
-    pairs = list(zip(batches, counts, strict=True))
-    times = [[batch(count) / count for batch, count in pairs] for _ in range(rounds)]
+
+    def once(batch, count):
+        # A BLAS's idle threads spin for a while, on the cores that the next one needs.
+        time.sleep(0.1 * uses_blas)
+        return batch(count) / count
+
+    times = [list(map(once, batches, counts)) for _ in range(rounds)]
     return [statistics.median(each) for each in zip(*times, strict=True)]

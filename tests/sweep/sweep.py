@@ -142,6 +142,7 @@ def bind(peer, case, hosts):
     operands = types.SimpleNamespace(
         a=a, b=b, picks=peer.upload(hosts[2]), axis=case.axis, host=host
     )
+    operands.out = peer.upload(np.ones(math.prod(case.shape) * (case.name == "kernel"), case.dtype))
     return functools.partial(operations.OPERATIONS[case.name][1], peer.xp, operands)
 
 
@@ -194,7 +195,7 @@ def time_case(case, client, peers):
             lambda: (call(), strided.flush(device)), lambda _: strided.sync(device)
         )
         ours(1)
-    seconds, *theirs = rivals.measure([ours, *batches.values()])
+    seconds, *theirs = rivals.measure([ours, *batches.values()], case.name in operations.USES_BLAS)
     return seconds, *min(zip(theirs, batches, strict=True), default=(math.nan, "no peer"))
 
 
