@@ -34,5 +34,17 @@ extern const struct bench_case bench_cases[], bench_procedures[], bench_indexing
         return expression;                                   \
     }
 
+static inline stride_layout layout_of(stride_array x)
+{
+    stride_layout layout;
+    stride_describe(x, &layout);
+    return layout;
+}
+
+static inline stride_array flat(stride_array a)
+{
+    return stride_reshape(a, STRIDE_SHAPE(-1));
+}
+
 /* As many whole rows as a's elements make. */
 stride_array bench_in_rows_of(stride_array a, int64_t length);

@@ -8,18 +8,6 @@ enum { BINS = 1000 };
 static stride_array indices;
 static stride_generator generator = {1};
 
-static stride_layout layout_of(stride_array x)
-{
-    stride_layout layout;
-    stride_describe(x, &layout);
-    return layout;
-}
-
-static stride_array flat(stride_array a)
-{
-    return stride_reshape(a, STRIDE_SHAPE(-1));
-}
-
 static double draw_indices(stride_array a, int64_t count, int64_t bound)
 {
     indices = stride_random_integers(a.session, &generator, STRIDE_I64, STRIDE_SHAPE(count), 0,

@@ -10,18 +10,6 @@ enum { OCEAN_SYSTEMS = 64800, OCEAN_DEPTH = 120, DENSE_COLUMNS = 16 };
 static stride_array parts[4], vector;
 static stride_sparse matrix;
 
-static stride_layout layout_of(stride_array x)
-{
-    stride_layout layout;
-    stride_describe(x, &layout);
-    return layout;
-}
-
-static stride_array flat(stride_array a)
-{
-    return stride_reshape(a, STRIDE_SHAPE(-1));
-}
-
 ARRAY_CODE(cumsum, stride_cumulative_sum(flat(a), 0, NULL))
 ARRAY_CODE(cumsum_rows, stride_cumulative_sum(a, 1, NULL))
 ARRAY_CODE(cumsum_columns, stride_cumulative_sum(a, 0, NULL))

@@ -1,4 +1,4 @@
-"""The default device is the interpreter, which compiles nothing. `real` is a private daemon."""
+"""The default device is the interpreter, which compiles little. `real` is a private daemon."""
 
 import contextlib
 import os
