@@ -297,6 +297,22 @@ Test(departures, an_empty_operand_beside_large_ones_harms_no_operation)
         cr_expect_eq(read_status(reduction_call(reduction, empty, STRIDE_AXES(1), 0, false)),
                      has_identity ? STRIDE_OK : STRIDE_ERROR_VALUE);
     }
+    const stride_array none = stride_at(empty, "0"), turned = stride_matrix_transpose(empty);
+    const stride_array results[] = {stride_take(large, none, 0),
+                                    stride_sort(empty, 0, false),
+                                    stride_argsort(empty, 1, false),
+                                    stride_searchsorted(stride_at(large, ":, 0"), empty, false),
+                                    stride_repeat(empty, 3, 0),
+                                    stride_matmul(turned, large),
+                                    stride_fft(empty, STRIDE_OWN_LENGTH, 0, STRIDE_BACKWARD),
+                                    stride_svdvals(empty),
+                                    stride_qr(turned, false).r,
+                                    stride_tril(empty, 0),
+                                    stride_unique_values(empty),
+                                    stride_flatnonzero(empty)};
+    for (int i = 0; i < LENGTH(results); i++)
+        expect_empty_or_refused(results[i]);
+    assert_ok(s, stride_set(large, "@", &none, 1, STRIDE_ADD));
     expect_values(stride_at(stride_concat((stride_array[]){empty, large}, 2, 1), "-1"), LARGE - 1);
     assert_ok(s, stride_state(s));
     stride_close(s);

@@ -69,6 +69,46 @@ def test_keys_with_arrays(data, shape, view, use):
     outcome(lambda m: m.sync(), xp, [])
 
 
+STEPS = [
+    "x = y[i]",
+    "x = y[i] * 2 + z",
+    "x = (y + z)[j[i]][::-1]",
+    "x = m.roll(y[i], 1, 0) - y[j]",
+    "x = z - y[:, j].sum(0)",
+    "x = y[i[:, None], j]",
+    "x[...] = y[i]",
+    "x[1:] += y[i][:-1]",
+    "x[i] = y",
+    "x[:, j[:3]] = y[:3].T",
+    "x[y > z] = 5",
+    "m.add.at(x, (i, j), y[0])",
+    "x = m.sort(y, 0)",
+    "i = (y[0] + j) % 5 - 2",
+    "j[...] = i[j]",
+    "i[1:] = j[:-1]",
+]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_gathers_and_scatters_keep_program_order(seed):
+    """Each program runs three times, so that it takes a kept plan."""
+    random = np.random.default_rng(seed)
+    for _ in range(60):
+        lines = [
+            step.translate(str.maketrans("xyz", "".join(random.choice(list("ABC"), 3))))
+            for step in random.choice(STEPS, 6)
+        ]
+
+        def run(m, *arrays, lines=lines):
+            names = dict(zip("ABCij", arrays, strict=True), m=m)
+            exec("\n".join(lines), names)
+            return [names[name] for name in "ABCij"]
+
+        for data in range(3):
+            indices = np.random.default_rng(data).integers(-5, 5, (2, 5))
+            agree(run, *numbers((3, 5, 5), int, data), *indices)
+
+
 # a is (4, 6), s is (3, 5, 5), z is that and complex, v is (9,), and i holds 7 integers from 0 to 3.
 EXACT = """
 m.take(a, i, 1); m.take(a, [[7, -30]], mode="wrap"); a.take([99], 0, mode="clip"); a[[]]

@@ -9,12 +9,13 @@ import time
 import numpy as np
 
 Peer = collections.namedtuple("Peer", "name xp upload wait compile", defaults=[None])
+NUMPY = Peer("NumPy", np, np.array, lambda x: x)
 BATCH_SECONDS = 0.01
 
 
 def numpy_peer(gpu):
     if not gpu:
-        yield Peer("NumPy", np, np.array, lambda x: x)
+        yield NUMPY
 
 
 def cupy_peer(gpu):

@@ -146,15 +146,19 @@ def bind(peer, case, hosts):
     return functools.partial(operations.OPERATIONS[case.name][1], peer.xp, operands)
 
 
-def check(case, got, want):
+def check(case, call, hosts):
     if case.name in operations.RANDOM or math.prod(case.shape) > MOST_CHECKED:
+        return
+    try:
+        want = np.asarray(bind(rivals.NUMPY, case, hosts)())
+    except ImportError:
         return
     # NumPy's own long sums in single precision are rough.
     tolerance = 2e-2 if case.dtype in ("float32", "complex64", "float16") else 1e-9
     scale = tolerance * np.abs(want).max(initial=0) if case.name == "fft" else 1e-30
     exact = want.dtype.kind in "biu"
     np.testing.assert_allclose(
-        np.asarray(got), want, 0 if exact else tolerance, scale, err_msg=str(case), strict=True
+        np.asarray(call()), want, 0 if exact else tolerance, scale, err_msg=str(case), strict=True
     )
 
 
@@ -165,11 +169,11 @@ def time_case(case, client, peers):
         draw.integers(1, operations.LEVELS, v.base, "i1").astype(case.dtype) for v in case.views
     ]
     hosts.append(draw.integers(0, length, length))
-    batches, want = {}, None
+    batches = {}
     for peer in peers:
         try:
             run = bind(peer, case, hosts)
-            result = run()
+            run()
         except (
             AttributeError,
             ImportError,
@@ -179,7 +183,6 @@ def time_case(case, client, peers):
             ValueError,
         ):
             continue  # The peer lacks the function, the type or the kind of view.
-        want = np.asarray(result) if peer.xp is np else want
         batches[peer.name] = rivals.batches_of(run, peer.wait)
     if case.language == "C":
         ours = client.prepare(case)
@@ -189,8 +192,7 @@ def time_case(case, client, peers):
             client.remote if case.remote else client.local, key_file=client.key
         )
         call = bind(rivals.Peer("", strided, strided.asarray, None), case, hosts)
-        if want is not None:
-            check(case, call(), want)
+        check(case, call, hosts)
         ours = rivals.batches_of(
             lambda: (call(), strided.flush(device)), lambda _: strided.sync(device)
         )
