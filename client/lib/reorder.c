@@ -27,6 +27,18 @@ static void copy_row(char *to, struct axis row, const char *from, int64_t from_s
         copy_elements(to, row.stride, from, from_stride, row.length, 16);
 }
 
+/* Short rows that lie far apart, as those of a transposed piece do, are no stream that the hardware
+ * would follow. */
+static void fetch_ahead(const char *row, const struct axis axes[2], int size)
+{
+    enum { ROWS_AHEAD = 8, CACHE_LINE = 64, LONGEST_FETCHED = 2048 };
+    int64_t bytes = axes[1].length * size, apart = axes[0].stride * size;
+    if (axes[1].stride != 1 || bytes > LONGEST_FETCHED || apart < bytes + CACHE_LINE)
+        return;
+    for (int64_t at = 0; at < bytes + CACHE_LINE; at += CACHE_LINE)
+        __builtin_prefetch(row + ROWS_AHEAD * apart + at);
+}
+
 static void copy_axes(char *to, const struct axis *to_axes, const char *from,
                       const struct axis *from_axes, int rank, int size)
 {
@@ -35,9 +47,15 @@ static void copy_axes(char *to, const struct axis *to_axes, const char *from,
                  size);
         return;
     }
-    for (int64_t i = 0; i < to_axes->length; i++)
-        copy_axes(to + i * to_axes->stride * size, to_axes + 1, from + i * from_axes->stride * size,
-                  from_axes + 1, rank - 1, size);
+    for (int64_t i = 0; i < to_axes->length; i++) {
+        char *into = to + i * to_axes->stride * size;
+        const char *out_of = from + i * from_axes->stride * size;
+        if (rank == 2) {
+            fetch_ahead(into, to_axes, size);
+            fetch_ahead(out_of, from_axes, size);
+        }
+        copy_axes(into, to_axes + 1, out_of, from_axes + 1, rank - 1, size);
+    }
 }
 
 static int64_t span(const struct view *view)
