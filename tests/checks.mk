@@ -70,10 +70,12 @@ $(BUILD)/tests/%.py: tests/bench/%.py
 
 test-programs: all $(BUILD)/tests/suite $(BUILD)/tests/interpreter $(BUILD)/tests/compile $(STAND_IN)
 
-# criterion passes a test that leaks unless the sanitizer aborts.
+# criterion passes a test that leaks unless the sanitizer aborts. LLVM replaces the signal stack of
+# the thread that first calls it, and the sanitizer would unmap that as its own when the thread ends.
+SANITIZER_OPTIONS := abort_on_error=1:use_sigaltstack=0:protect_shadow_gap=0
 checked: test-programs $(FUZZ_TARGETS:%=$(BUILD)/replay/%)
 	@for target in $(FUZZ_TARGETS); do $(BUILD)/replay/$$target tests/fuzz/seeds/$$target.txt || exit; done
-	ASAN_OPTIONS=abort_on_error=1:protect_shadow_gap=0:malloc_context_size=8:quarantine_size_mb=32 \
+	ASAN_OPTIONS=$(SANITIZER_OPTIONS):malloc_context_size=8:quarantine_size_mb=32 \
 	UBSAN_OPTIONS=print_stacktrace=1 \
 	LSAN_OPTIONS=suppressions=$(CURDIR)/tests/leaks.supp:print_suppressions=0 \
 	POCL_CACHE_DIR=$(abspath $(BUILD))/pocl-cache $(BUILD)/tests/suite $(ONLY)
