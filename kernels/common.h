@@ -11,8 +11,13 @@ typedef double f64;
 typedef u8 b8;   /* 0 or 1 */
 typedef f32 f16; /* always a value that float16 can hold */
 
+/* x86-64 would pass two floats as one short vector, and LLVM vectorises no loop that holds one. */
 typedef struct ALIGNED(8) {
-    f32 re, im;
+    f32 re;
+    union {
+        f32 im;
+        u32 passes_as_integer;
+    };
 } c64;
 
 typedef struct ALIGNED(16) {
@@ -45,7 +50,7 @@ typedef struct ALIGNED(16) {
 
 DEVICE c64 make_c64(f32 re, f32 im)
 {
-    c64 z = {re, im};
+    c64 z = {re, {im}};
     return z;
 }
 

@@ -77,6 +77,29 @@ typedef ulong u64;
 #endif
 #endif
 
+#ifdef __F16C__
+#define HAS_HALF_CONVERSIONS
+/* The load's mask and the store's choice change no value. They keep LLVM from narrowing the
+ * neighbouring operation to half, which it would not vectorise. */
+DEVICE float load_f16(ushort stored)
+{
+    return as_float(as_uint(__builtin_load_halff((const half *)&stored)) & ~0x1fffU);
+}
+
+DEVICE ushort store_f16(float value)
+{
+    ushort stored;
+    const float quiet_nan = as_float(as_uint(value) | 0x400000);
+    __builtin_store_halff(value == value ? value : quiet_nan, (half *)&stored);
+    return stored;
+}
+
+DEVICE float round_half(float value)
+{
+    return load_f16(store_f16(value));
+}
+#endif
+
 #define VECTOR(type) VECTOR_##type
 #define VECTOR_f32 float16
 #define VECTOR_f64 double8

@@ -5,13 +5,12 @@ LOCAL grade *const grades = (LOCAL grade *)stride_room;
 LOCAL u16 *const positions = (LOCAL u16 *)(grades + SORT_SHORT_GPU);
 const int padded = 1 << bits;
 const i64 first_row = i / GROUP_THREADS * (SORT_SHORT_GPU >> bits);
-#define EACH_SLOT for (int slot = THREAD_ID; slot < SORT_SHORT_GPU; slot += GROUP_THREADS)
+#define EACH_SLOT(slot) for (int slot = THREAD_ID; slot < SORT_SHORT_GPU; slot += GROUP_THREADS)
 #define ROW (first_row + (slot >> bits))
 #define COLUMN (slot & (padded - 1))
 #define IS_REAL (ROW < keys_shape[0] && COLUMN < keys_shape[1])
 
-EACH_SLOT
-{
+EACH_SLOT (slot) {
     grades[slot] = IS_REAL ? GRADE(keys(ROW, COLUMN), FLIP) : HIGHEST_GRADE;
     positions[slot] = COLUMN;
 }
@@ -35,6 +34,6 @@ for (int size = 2, gap = 1; size <= padded;) {
     gap = gap > 1 ? gap / 2 : size / 2;
 }
 BARRIER();
-EACH_SLOT
-if (IS_REAL)
-    result(ROW, COLUMN) = ORDERS ? positions[slot] : keys(ROW, positions[slot]);
+EACH_SLOT (slot)
+    if (IS_REAL)
+        result(ROW, COLUMN) = ORDERS ? positions[slot] : keys(ROW, positions[slot]);
