@@ -91,6 +91,16 @@ COMPILED(reductions_fuse_a_broadcast_row)
     close_checked(s);
 }
 
+COMPILED(reductions_unroll_rows_of_up_to_16)
+{
+    enum { FEWER = ROWS / 2, N = 16 };
+    stride_session *s = open_on(target);
+    stride_array x = upload(s, STRIDE_SHAPE(FEWER, N));
+    expect_elements(s, sum_squares(stride_at(x, ":, 3:"), stride_at(x, "0, 3:"), STRIDE_AXES(1)),
+                    FEWER, 1, squares(N, i * N + 3, N - 3, 1));
+    close_checked(s);
+}
+
 /* The last two axes merge into a row of 6, which the reduction then has to cut. */
 COMPILED(a_row_may_span_kept_and_reduced_axes)
 {

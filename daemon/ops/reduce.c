@@ -24,6 +24,8 @@ static const char reduce_gpu[] = {
 enum {
     /* If an output's rows are shorter and lie apart, a CPU does better to gather across them. */
     CPU_LEAST_ROW = 32,
+    /* Up to this length, an output has one state, and a vector holds several outputs. */
+    CPU_LONGEST_UNROLLED = 16,
     /* Along a row: a small team is soon combined, and a large one hides the latency of a fold. */
     CPU_SMALL_TEAM = 16,
     CPU_LARGE_TEAM = 32,
@@ -163,9 +165,10 @@ static void shape_for_cpu(struct reduce_plan *plan, int units, bool wide_state)
     int64_t groups = record_cpu_groups(worthwhile, units, CPU_GROUPS_PER_UNIT);
     plan->width = ceil_div(plan->outputs, groups);
     if (plan->along) {
-        plan->team = plan->length <= SHORT && plan->outputs * plan->length >= LARGE ? 1
-                     : plan->length <= CPU_PIECE || wide_state ? CPU_SMALL_TEAM
-                                                               : CPU_LARGE_TEAM;
+        bool large = plan->outputs * plan->length >= LARGE;
+        plan->team = plan->length <= CPU_LONGEST_UNROLLED && large ? 1
+                     : plan->length <= CPU_PIECE || wide_state     ? CPU_SMALL_TEAM
+                                                                   : CPU_LARGE_TEAM;
     } else {
         plan->width = min_i64(round_up(plan->width, ACROSS_STATES), plan->outputs);
         plan->team = power_below(clamp_i64(CPU_TEAM_STATES / plan->outputs, 1, plan->length));

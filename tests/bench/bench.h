@@ -1,4 +1,4 @@
-/* bench/bench.h: the cases that `make bench` times. Each works on square arrays a and b. */
+/* bench/bench.h: the cases that `make cases` times. Each works on square arrays a and b. */
 #pragma once
 
 #include "stride.h"

@@ -82,7 +82,7 @@ def check(got, want):
 
 
 def time_small_operations():
-    """On the caller's thread alone. `make bench ONLY=scheduler` gives the C call's time."""
+    """On the caller's thread alone. `make cases ONLY=scheduler` gives the C call's time."""
     a, b, count = xp.ones(256, "f4"), xp.ones(256, "f4"), 100000
     for name, call in {
         "a * b": lambda: a * b,
