@@ -1,14 +1,6 @@
 /* kernels/lines_cpu.h: a CPU evaluates a piece of the job's space into its first cache, works on it
  * there, and stores it. */
 
-/* Only even groups have work. PoCL's first thread takes one more than its share of them, which
- * would leave a core idle where there is one for each. */
-#define FIND_SHARE() \
-    FIND_JOB();      \
-    if (group % 2)   \
-        return;      \
-    group /= 2
-
 #define PIECE_ARRAY(type, name) type name[CPU_PIECE] ALIGNED(64);
 struct context {
     INPUTS(PIECE_ARRAY)

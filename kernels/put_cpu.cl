@@ -1,16 +1,14 @@
-/* kernels/put_cpu.cl: a body that scatters rows on a CPU. See daemon/ops/select.h. An even item
+/* kernels/put_cpu.cl: a body that scatters rows on a CPU. See daemon/ops/select.h. An item
  * takes a part: of the updates if they are ALONE, and otherwise of the target. */
 
 #define BLOCK 256
 #define APPLY(k, place)             \
     for (i64 j = 0; j < WIDTH; j++) \
     target(place, j) = COMBINED(target(place, j), updates(k, j))
-const i64 parts = (stride_job->plan.items + 1) / 2, count = places_shape[0];
-if (i % 2)
-    return;
+const i64 parts = stride_job->plan.items, count = places_shape[0];
 if (ALONE || parts == 1) {
-    const i64 share = (count + parts - 1) / parts, end = LESSER((i / 2 + 1) * share, count);
-    for (i64 k = i / 2 * share; k < end; k++) {
+    const i64 share = (count + parts - 1) / parts, end = LESSER((i + 1) * share, count);
+    for (i64 k = i * share; k < end; k++) {
         const u64 place = places(k, 0);
         if (place < (u64)target_shape[0])
             APPLY(k, place);
@@ -18,8 +16,7 @@ if (ALONE || parts == 1) {
     return;
 }
 /* Listing a block's own updates first leaves no branch to mispredict. */
-const i64 share = (target_shape[0] + parts - 1) / parts,
-          low = LESSER(i / 2 * share, target_shape[0]);
+const i64 share = (target_shape[0] + parts - 1) / parts, low = LESSER(i * share, target_shape[0]);
 const u64 owned = LESSER(share, target_shape[0] - low);
 for (i64 first = 0; first < count; first += BLOCK) {
     u32 own[BLOCK], found = 0;

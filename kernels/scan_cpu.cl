@@ -192,7 +192,7 @@ DEVICE void take_turns(JOB job, struct summary *sums, i64 block, i64 line, i64 c
 
 KERNEL(1)
 {
-    FIND_SHARE();
+    FIND_JOB();
     const i64 block = group % job->plan.blocks, line = block * job->plan.width;
     const i64 lines = LESSER(job->plan.width, job->plan.lines - line);
     struct summary sums[STATES] ALIGNED(64);

@@ -80,7 +80,7 @@ DEVICE void report_singular(JOB job, GLOBAL const T *rows, i64 line, i64 count)
 
 KERNEL(1)
 {
-    FIND_SHARE();
+    FIND_JOB();
     const i64 length = job->plan.length, pitch = job->plan.width;
     const i64 last = LESSER((group + 1) * job->plan.chunk * pitch, job->plan.lines);
     GLOBAL T *const rows = AT_ADDRESS(T, job->plan.scratch) + group * 4 * (length + 2) * pitch;

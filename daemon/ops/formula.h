@@ -76,7 +76,19 @@ static inline enum type formula_working_type(const struct formula *formula, cons
     return formula->nodes[node->arguments[node->argument_count - 1]].type;
 }
 
-/* The work for one element, as a step measures it. */
+/* Bytes in the widest number that it holds in a register. */
+static inline int formula_widest(const struct formula *formula)
+{
+    int widest = 1;
+    for (const struct node *node = formula->nodes; node < formula->nodes + formula->node_count;
+         node++) {
+        int size = node->type == TYPE_F16 ? 4 : type_info[type_component(node->type)].size;
+        widest = size > widest ? size : widest;
+    }
+    return widest;
+}
+
+/* The work for one element of four bytes or more, as a step measures it. */
 static inline int64_t formula_cost(const struct formula *formula)
 {
     int64_t cost = formula->node_count;

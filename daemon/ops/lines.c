@@ -111,8 +111,7 @@ void lines_launch(struct lines *lines, int64_t groups, char *(*render)(const voi
     record_begin(launch, arena, &lines->flat.formula, render, sizeof lines->plan, 1);
     record_append_script(&launch->recipe, arena, script, all);
     struct record record =
-        record_add(launch, &lines->plan, sizeof lines->plan, space_shape(&lines->space),
-                   lines->flat.formula.gpu ? groups : 2 * groups - 1);
+        record_add(launch, &lines->plan, sizeof lines->plan, space_shape(&lines->space), groups);
     struct lines_plan *written = record.plan;
     record_fill(&record, &lines->flat, &lines->space);
     if (lines->scratch >= 0)

@@ -123,7 +123,8 @@ void record_fill(const struct record *record, const struct flat *flat, const str
 {
     const struct formula *formula = record->formula;
     int64_t offsets[MAX_WALKS] = {0};
-    flat->step->work = view_count(space_shape(space)) * formula_cost(formula);
+    flat->step->work = view_count(space_shape(space)) * formula_cost(formula) *
+                       min_i64(formula_widest(formula), 4) / 4;
     for (int walk = 0; walk < space->walk_count; walk++)
         offsets[walk] = fill_walk(record, space, walk);
     for (int slot = 0; slot < formula->operand_count; slot++) {
@@ -148,12 +149,11 @@ void record_fill(const struct record *record, const struct flat *flat, const str
     }
 }
 
-/* PoCL's first thread takes 1 + groups / units of them, which is a fair share only if they are one
- * short of a multiple. */
+/* PoCL's threads each take the groups that are left over the number of threads, rounded up. */
 int64_t record_cpu_groups(int64_t worthwhile, int units, int most_per_unit)
 {
     int64_t each = min_i64(worthwhile / units, most_per_unit);
-    return each > 1 ? each * units - 1 : max_i64(worthwhile, 1);
+    return each ? each * units : max_i64(worthwhile, 1);
 }
 
 int record_gpu_lanes(const struct formula *formula)

@@ -74,12 +74,7 @@ const char *render_user_cast(enum type type)
 /* Elements of the widest type in a CPU's vector. */
 static int full_width(const struct formula *formula)
 {
-    int64_t widest = 1;
-    for (const struct node *node = formula->nodes; node < formula->nodes + formula->node_count;
-         node++)
-        widest = max_i64(widest,
-                         node->type == TYPE_F16 ? 4 : type_info[type_component(node->type)].size);
-    return CPU_VECTOR_BYTES / (int)widest;
+    return CPU_VECTOR_BYTES / formula_widest(formula);
 }
 
 /* LLVM turns to gathers, which are slow, if a vector's elements lie in many cache lines. */

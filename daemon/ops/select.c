@@ -84,12 +84,11 @@ static void lower_put(const struct instruction *root, const struct lowering *low
     int64_t parts = way == PUT_OWNED && width == 1 && extent < CPU_LEAST_SHARED_BYTES
                         ? 1
                         : clamp_i64(count / CPU_LEAST_GROUP, 1, lowering->device->units);
-    /* PoCL's first thread would take both of two groups, so every other one is idle. */
     struct step *step = direct_launch(
         &(struct direct){BODY(lowering->gpu_shape ? put_gpu : put_cpu, "target, places, updates",
                               target, procedure->operands[1], updates),
                          .definitions = definitions, .outputs = 1, .keeps_elements = true,
-                         .items = lowering->gpu_shape ? count : 2 * parts - 1, .least_chunk = 1},
+                         .items = lowering->gpu_shape ? count : parts, .least_chunk = 1},
         root->name, lowering);
     step->work = COST_LIBRARY * count;
 }

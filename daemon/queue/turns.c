@@ -8,6 +8,9 @@ enum {
     /* In a step's measure of work, for each of the device's units: about 0.3 ms, and 10 us. */
     TURN_WORK = 1 << 21,
     SMALL_WORK = 1 << 16,
+    /* Turns' worth of work in a heavy one that keeps no small jobs waiting. On a CPU, the threads
+     * that a fence wakes take the cores from the kernels. */
+    LONG_TURN = 8,
     /* A launch of its own costs about as much as this share of a turn. */
     TURN_LAUNCHES = 64,
     TURN_STEPS = 1024,
@@ -114,9 +117,8 @@ static int64_t slice_groups(const struct turns *turns, const struct step *step)
     int64_t slices = step->work / ((turns->courtesy ? SHORT_SLICE : LONG_SLICE) *
                                    (int64_t)TURN_WORK * units(turns));
     int64_t least = turns->bundles.pool->device->info.gpu ? GPU_LEAST_SLICE : CPU_LEAST_SLICE;
-    /* One short of a multiple of the units: see record_cpu_groups. */
     return slices < 2 ? INT64_MAX
-                      : max_i64(ceil_div(groups, slices * units(turns)), least) * units(turns) - 1;
+                      : max_i64(ceil_div(groups, slices * units(turns)), least) * units(turns);
 }
 
 /* A large step neither waits nor holds memory back, so a chain of them needs no more than it must.
@@ -181,7 +183,8 @@ static void note_company(struct turns *turns, const struct stream *stream, enum 
 bool turns_take(struct turns *turns, enum weight weight, uint64_t fence, struct batches *issued,
                 bool *worked)
 {
-    struct turn turn = {weight, TURN_WORK * units(turns), TURN_STEPS, bundles_made(turns), issued};
+    int64_t work = TURN_WORK * units(turns) * (weight == HEAVY && !turns->courtesy ? LONG_TURN : 1);
+    struct turn turn = {weight, work, TURN_STEPS, bundles_made(turns), issued};
     int waiting = turns->busy_count;
     int share =
         weight == HEAVY ? TURN_STEPS : (int)max_i64(TURN_STEPS / max_i64(waiting, 1), LEAST_SHARE);

@@ -7,7 +7,8 @@
 #include "plan/fuse.h"
 
 enum {
-    MAX_BATCHES_OUT = 8,
+    /* Enough that a turn has many, even if each is one short launch. */
+    MAX_BATCHES_OUT = 64,
     MAX_BYTES_OUT = 32 << 20,
     MAX_WINDOW_FREES = 4 * WINDOW_BOUND,
     MAX_WINDOW_PROCEDURE_BYTES = 8 << 20,
