@@ -280,9 +280,11 @@ DEVICE T finish(struct state s, JOB job)
 
 #if defined REDUCE_max || defined REDUCE_argmax || defined REDUCE_any
 #define BEATS(a, b) (GREATER_OR_NAN(a, b) & !IS_NAN(b))
+#define ORDER >
 #define WORST LOWEST
 #else
 #define BEATS(a, b) (LESS_OR_NAN(a, b) & !IS_NAN(b))
+#define ORDER <
 #define WORST HIGHEST
 #endif
 
@@ -329,7 +331,13 @@ DEVICE struct state start(void)
 
 DEVICE struct state fold(struct state s, T value, i64 position)
 {
+#if INEXACT && !COMPLEX
+    /* The first choice is one instruction. */
+    s.best = value ORDER s.best ? value : s.best;
+    s.best = IS_NAN(value) ? value : s.best;
+#else
     s.best = BEATS(value, s.best) ? value : s.best;
+#endif
     return s;
 }
 

@@ -44,6 +44,7 @@ enum {
     SHORT = 8,
     /* Jobs with this many elements earn programs of their own for their short rows and strides. */
     LARGE = 1 << 15,
+    CPU_VECTOR_BYTES = 64,
 };
 
 struct formula {
@@ -54,6 +55,8 @@ struct formula {
     uint8_t carried; /* bytes in the unit that carrying jobs copy, or 0 */
     uint8_t row;     /* the length of a CPU's short rows, or 0 */
     uint8_t scanned; /* the arrays that a user's operator takes, or 0 */
+    uint8_t fetches; /* a CPU prefetches its operands, even without staged functions */
+    uint8_t width;   /* the most elements in a CPU's vector, if its rows call for few; or 0 */
     uint8_t unused;
     /* Of a reduction. A job along lines has only the code. */
     uint8_t code, result_type;
@@ -86,6 +89,17 @@ static inline int formula_widest(const struct formula *formula)
         widest = size > widest ? size : widest;
     }
     return widest;
+}
+
+/* Bytes that it loads for one element, other than through a tile. */
+static inline int formula_loaded_bytes(const struct formula *formula)
+{
+    int bytes = 0;
+    for (const struct node *node = formula->nodes; node < formula->nodes + formula->node_count;
+         node++)
+        bytes +=
+            node->kind == NODE_LOAD && node->route != ROUTE_TILE ? type_info[node->type].size : 0;
+    return bytes;
 }
 
 /* The work for one element of four bytes or more, as a step measures it. */

@@ -65,6 +65,7 @@ void lines_begin(struct lines *lines, struct job *job, const struct lowering *lo
     lines->flat.step->name = batch_keep_text(lowering->batch, root->name);
     flatten_operands(&lines->flat, job);
     lines->flat.formula.gpu = lowering->gpu_shape;
+    lines->flat.formula.fetches = !lowering->gpu_shape;
     lines->flat.formula.code = (uint8_t)root->code;
     space_begin(&lines->space, &lines->flat, &root->view);
     space_arrange(&lines->space, lines->order);

@@ -159,11 +159,7 @@ int64_t record_cpu_groups(int64_t worthwhile, int units, int most_per_unit)
 int record_gpu_lanes(const struct formula *formula)
 {
     enum { MOST_LANES = 8, BYTES_IN_FLIGHT = 32, MOST_UNROLLED_NODES = 256 };
-    int bytes = 0, lanes = MOST_LANES;
-    for (const struct node *node = formula->nodes; node < formula->nodes + formula->node_count;
-         node++)
-        bytes +=
-            node->kind == NODE_LOAD && node->route != ROUTE_TILE ? type_info[node->type].size : 0;
+    int bytes = formula_loaded_bytes(formula), lanes = MOST_LANES;
     while (lanes > 1 && (lanes / 2 * bytes >= BYTES_IN_FLIGHT ||
                          lanes * formula->node_count > MOST_UNROLLED_NODES))
         lanes /= 2;

@@ -29,8 +29,8 @@ enum {
     /* Along a row: a small team is soon combined, and a large one hides the latency of a fold. */
     CPU_SMALL_TEAM = 16,
     CPU_LARGE_TEAM = 32,
-    /* Across rows, few outputs get teams that add up to this. */
-    CPU_TEAM_STATES = 512,
+    /* The turns that a row needs, to pay for starting and combining a team in the cache. */
+    CPU_LEAST_TURNS = 16,
     /* More outputs than this are cut into only so many chunks. */
     CPU_FEW_OUTPUTS = 64,
     CPU_CHUNKS_PER_UNIT = 8,
@@ -64,7 +64,9 @@ static char *render_reduce(const void *recipe)
                       "#define OUTPUTS_AT_ONCE (ALONG_STATES / TEAM)\n%s%s",
                       formula->team, formula->length, reduce_cpu_h, reduce_along_cpu);
     else
-        (void)fprintf(out, "#define STATES ACROSS_STATES\n#define OUTPUTS_AT_ONCE STATES\n%s%s",
+        (void)fprintf(out,
+                      "#define STATES ACROSS_STATES\n"
+                      "#define OUTPUTS_AT_ONCE (job->plan.along ? 1 : STATES)\n%s%s",
                       reduce_cpu_h, reduce_across_cpu);
     render_evaluate(&rendering);
     return render_end(&rendering);
@@ -150,28 +152,39 @@ static int gpu_lanes(const struct formula *formula, const struct reduce_plan *pl
                         tailored ? power_above(plan->chunk / plan->team) : UINT8_MAX);
 }
 
-/* Whether a large team's states would overflow the registers. */
-static bool has_wide_state(const struct instruction *root)
+/* The states that a turn should cover, where they lie in the cache. */
+static int64_t cpu_cached_states(const struct instruction *root)
 {
-    enum type type = root->sources[0].as;
-    if (root->code == OP(SUM) || root->code == OP(MEAN))
-        return type >= TYPE_F64;
-    return root->code != OP(MIN) && root->code != OP(MAX) && type != TYPE_BOOL;
+    return CPU_PIECE * clamp_i64(8 / type_info[root->sources[0].as].size, 1, 8);
 }
 
-static void shape_for_cpu(struct reduce_plan *plan, int units, bool wide_state)
+/* A team of CPU_PIECE or more lies in the cache, and a smaller one in registers. */
+static int64_t cpu_row_team(const struct reduce_plan *plan, const struct instruction *root)
+{
+    enum type type = root->sources[0].as;
+    bool adds = root->code == OP(SUM) || root->code == OP(MEAN);
+    bool chooses = root->code == OP(MIN) || root->code == OP(MAX) || root->view.type == TYPE_BOOL;
+    int64_t cached = cpu_cached_states(root);
+    if (plan->length <= CPU_LONGEST_UNROLLED && plan->outputs * plan->length >= LARGE)
+        return 1;
+    /* Other states are too large to load and store for each element. */
+    if ((adds || chooses) && plan->length >= CPU_LEAST_TURNS * cached)
+        return cached;
+    bool fits_registers = adds ? type < TYPE_F64 : chooses || type == TYPE_BOOL;
+    return plan->length > CPU_PIECE && fits_registers ? CPU_LARGE_TEAM : CPU_SMALL_TEAM;
+}
+
+static void shape_for_cpu(struct reduce_plan *plan, const struct instruction *root, int units)
 {
     int64_t worthwhile = plan->outputs * plan->length / CPU_LEAST_GROUP;
     int64_t groups = record_cpu_groups(worthwhile, units, CPU_GROUPS_PER_UNIT);
     plan->width = ceil_div(plan->outputs, groups);
     if (plan->along) {
-        bool large = plan->outputs * plan->length >= LARGE;
-        plan->team = plan->length <= CPU_LONGEST_UNROLLED && large ? 1
-                     : plan->length <= CPU_PIECE || wide_state     ? CPU_SMALL_TEAM
-                                                                   : CPU_LARGE_TEAM;
+        plan->team = cpu_row_team(plan, root);
     } else {
         plan->width = min_i64(round_up(plan->width, ACROSS_STATES), plan->outputs);
-        plan->team = power_below(clamp_i64(CPU_TEAM_STATES / plan->outputs, 1, plan->length));
+        plan->team =
+            power_below(clamp_i64(cpu_cached_states(root) / plan->outputs, 1, plan->length));
     }
     /* Each chunk leaves a state for every output, so it must be long enough to pay for that. */
     if (plan->outputs > CPU_FEW_OUTPUTS)
@@ -186,7 +199,7 @@ static void choose_shape(struct reduce_plan *plan, const struct instruction *roo
     if (lowering->gpu_shape)
         shape_for_gpu(plan, lowering->device->units);
     else
-        shape_for_cpu(plan, lowering->device->units, has_wide_state(root));
+        shape_for_cpu(plan, root, lowering->device->units);
 }
 
 static struct record add_record(struct step *step, const struct lowering *lowering,
@@ -227,7 +240,10 @@ static void lower_reduce(struct job *job, const struct lowering *lowering)
     formula->lanes = (uint8_t)(formula->gpu ? gpu_lanes(formula, &plan) : 0);
     formula->code = (uint8_t)root->code;
     formula->result_type = (uint8_t)root->view.type;
-    formula->team = (uint8_t)(!formula->gpu && plan.along ? plan.team : 0);
+    formula->team = (uint8_t)(!formula->gpu && plan.along && plan.team < CPU_PIECE ? plan.team : 0);
+    formula->fetches =
+        !formula->gpu && (uint64_t)(plan.outputs * plan.length * formula_loaded_bytes(formula)) >=
+                             lowering->device->cache_size / 2;
     formula->length = (uint8_t)(formula->team == 1 ? plan.length : 0);
 
     struct space space;

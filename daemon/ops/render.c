@@ -1,6 +1,8 @@
 /* ops/render.c: a formula as source in the kernel dialect. */
 #include "ops/render.h"
 
+#include <limits.h>
+
 #include "ops/evaluate.h"
 #include "ops/functions.h"
 #include "proto/util.h"
@@ -25,7 +27,7 @@ static const char lanes_gpu_h[] = {
 #embed "kernels/lanes_gpu.h"
     , 0};
 
-enum { CPU_VECTOR_BYTES = 64, CPU_FETCH_AHEAD = 960 /* elements */ };
+enum { CPU_FETCH_AHEAD = 960 /* elements */ };
 
 void render_type_macros(FILE *out, enum type type)
 {
@@ -83,7 +85,8 @@ static int vector_width(const struct formula *formula)
     bool spread = formula->row > 3 || formula->length > 3;
     for (int walk = 0; walk < formula->walks; walk++)
         spread |= formula->inner[walk] != ANY_STRIDE && formula->inner[walk] > 3;
-    return full_width(formula) / (spread ? 2 : 1);
+    return (int)min_i64(full_width(formula) / (spread ? 2 : 1),
+                        formula->width ? formula->width : INT_MAX);
 }
 
 /* The first store that is streamed, or NULL. */
@@ -106,7 +109,7 @@ static int cpu_lanes(const struct formula *formula)
         return staged <= 8 ? 256 : 64;
     if (find_stream(formula))
         return 16 * full_width(formula);
-    return formula->code ? (int)max_i64(64, 4 * full_width(formula)) : formula->tile;
+    return formula->fetches ? (int)max_i64(64, 4 * full_width(formula)) : formula->tile;
 }
 
 static void define_strides(FILE *out, const char *name, const int8_t *strides, int walks, int axis)

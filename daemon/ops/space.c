@@ -1,6 +1,8 @@
 /* ops/space.c: a job's indices, put in running order, and the walks through them. */
 #include "ops/space.h"
 
+#include "proto/util.h"
+
 /* A wrapped axis k has the stride TAG + k in the tag, so it merges with no other. */
 enum { TAG = 1 << 20 };
 
@@ -142,6 +144,26 @@ static bool has_short_rows(const struct space *space, int64_t period, const stru
            row.length * formula->node_count <= MOST_UNROLLED_NODES;
 }
 
+/* What a row leaves over after its whole vectors goes one element at a time. Returns a narrower
+ * width that saves a fair share of the steps, or 0. A full vector is two registers. */
+static int choose_width(const struct space *space, int full)
+{
+    enum { LEAST_WIDTH = 4 };
+    int last = space->tag.rank - 1, best = 0;
+    int64_t run = space->tag.axes[last].length, at, by;
+    for (int walk = 0; walk < space->wrap_count; walk++) {
+        space_wrap(space, walk, last, &at, &by);
+        run = min_i64(run, max_i64(at, space->tag.axes[last].length - at));
+    }
+    int64_t fewest = (run / full * 2 + run % full) * 3 / 4;
+    for (int width = full / 2; width >= LEAST_WIDTH; width /= 2)
+        if (run / width + run % width < fewest) {
+            fewest = run / width + run % width;
+            best = width;
+        }
+    return best;
+}
+
 void space_describe(const struct space *space, int64_t period, struct formula *formula)
 {
     int last = space->tag.rank - 1;
@@ -152,6 +174,8 @@ void space_describe(const struct space *space, int64_t period, struct formula *f
     formula->wide |= !formula->gpu || view_count(&space->tag) > NARROW_LIMIT;
     if (tailored && has_short_rows(space, period, formula))
         formula->row = (uint8_t)space->tag.axes[last].length;
+    else if (tailored)
+        formula->width = (uint8_t)choose_width(space, CPU_VECTOR_BYTES / formula_widest(formula));
     for (int walk = 0; walk < space->walk_count; walk++) {
         const struct axis *axes = space->views[walk].axes;
         /* Backwards and with gaps, a constant would only make LLVM gather. */
