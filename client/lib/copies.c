@@ -1,5 +1,5 @@
 /* lib/copies.c: casts, rolls and concatenation. */
-#include "lib/call.h"
+#include "lib/procedure.h"
 #include "lib/values.h"
 #include "proto/derive.h"
 #include "proto/util.h"
@@ -112,8 +112,10 @@ stride_array stride_concat(const stride_array *arrays, int count, int64_t axis)
     if (failure)
         return array_failed(session, failure, 0);
 
-    /* The planner drops the zeros, since all are overwritten. */
-    stride_array result = stride_zeros(session, (stride_type)whole.type, values_shape(&whole));
+    /* The result lies as the first array does. An axis that is new goes just outside the next. */
+    if (!whole.axes[k].stride)
+        whole.axes[k].stride = k + 1 < whole.rank ? whole.axes[k + 1].stride : 1;
+    stride_array result = procedure_result(session, &whole, &whole, 1);
     stride_slice slices[MAX_RANK];
     for (int other = 0; other <= k; other++)
         slices[other] = (stride_slice){STRIDE_SLICE, 0, other == k ? 0 : STRIDE_OPEN, 1};

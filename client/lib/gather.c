@@ -1,4 +1,6 @@
 /* lib/gather.c: indexing with arrays, for reading and for writing. */
+#include <stdlib.h>
+
 #include "lib/order.h"
 #include "lib/slice.h"
 #include "proto/indexing.h"
@@ -6,7 +8,8 @@
 /* The operands and parameters of TAKE and PUT. */
 struct selection {
     struct task task;
-    struct view values, shape;
+    struct view values;
+    struct view shape; /* of what is selected, with strides in the order of the values' */
     int64_t ways[MAX_RANK + PUT_PARAMETERS];
     stride_array operands[2 + MAX_RANK];
     int count; /* of indices */
@@ -20,7 +23,8 @@ static stride_array *indices_of(struct selection *s)
 
 static stride_array take(struct selection *s, stride_array x)
 {
-    s->operands[0] = task_zeros(&s->task, s->values.type, &s->shape);
+    s->shape.type = s->values.type;
+    s->operands[0] = procedure_result(s->task.session, &s->shape, &s->shape, 1);
     s->operands[1] = task_viewed(x, &s->values);
     return task_end(&s->task, procedure_fill((struct request){OP(TAKE), s->task.name,
                                                               .parameter_count = s->values.rank,
@@ -208,12 +212,17 @@ static bool select_by_key(struct selection *s, const struct key *key)
         return !fail(err, ERR(INDEX), "the result would have over %d axes", MAX_RANK);
     s->shape = (struct view){.type = s->values.type, .rank = others + common.rank};
     memcpy(s->shape.axes + place, common.axes, (size_t)common.rank * sizeof *common.axes);
+    int64_t stride = 0;
     for (int k = 0, next = 0; k < s->values.rank; k++)
         if (s->ways[k] >= 0) {
             next += next == place ? common.rank : 0;
             s->shape.axes[next] = s->values.axes[k];
             s->ways[k] = next++;
+        } else {
+            stride = max_i64(stride, llabs(s->values.axes[k].stride));
         }
+    for (int k = place; k < place + common.rank; k++)
+        s->shape.axes[k].stride = stride;
     for (int i = 0; i < s->count && task_view(&s->task, indices_of(s)[i], &view); i++) {
         for (int k = place; k < others; k++)
             view.axes[view.rank++] = (struct axis){1, 0};
