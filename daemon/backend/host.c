@@ -50,14 +50,16 @@ static void multiply_all(const struct routine *routine, const uint64_t *addresse
         }
 }
 
-int host_prepare(const struct routine *routine, struct error *err)
+int host_prepare(const struct routine *routine, struct workspace *workspace, void **room,
+                 struct error *err)
 {
+    *room = NULL;
     return routine->code == OP(MATMUL) ? library_load(&blas, err)
            : routine->code == OP(FFT)  ? host_fftw_prepare(routine->type, err)
-                                       : host_lapack_prepare(routine, err);
+                                       : host_lapack_prepare(routine, workspace, room, err);
 }
 
-void host_run(const struct routine *routine, const uint64_t *addresses, int threads)
+void host_run(const struct routine *routine, const uint64_t *addresses, void *room, int threads)
 {
     if (routine->code == OP(MATMUL))
         multiply_all(routine, addresses);
@@ -67,6 +69,6 @@ void host_run(const struct routine *routine, const uint64_t *addresses, int thre
     for (int64_t n = 0; n < routine->batches; n++) {
         void *operands[ROUTINE_ADDRESSES];
         routine_find_matrix(routine, addresses, n, operands);
-        *(int32_t *)operands[ROUTINE_INFO] = host_lapack_run(routine, operands);
+        *(int32_t *)operands[ROUTINE_INFO] = host_lapack_run(routine, operands, room);
     }
 }

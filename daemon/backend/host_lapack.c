@@ -1,14 +1,12 @@
 /* backend/host_lapack.c: factorings through LAPACKE, whose functions differ between types only in
  * what their pointers point to. */
 #include <math.h>
-#include <stdlib.h>
 
 #include "backend/host.h"
 #include "proto/util.h"
 
 enum {
     BY_COLUMNS = 102,
-    NO_MEMORY = -1010,
     NOT_FINITE = 1,
     /* Beyond this, the workspace of an eigenproblem or an SVD has no 32-bit size. */
     MOST_SIDE = 20000,
@@ -29,10 +27,28 @@ static struct library lapacke = {"liblapacke.so.3", "liblapacke and libopenblas0
         function(BY_COLUMNS, __VA_ARGS__);                                                       \
     })
 
-int host_lapack_prepare(const struct routine *routine, struct error *err)
+static bool is_complex(const struct routine *routine)
 {
-    if (routine->code >= OP(EIGH) && routine->n > MOST_SIDE)
-        return fail(err, ERR(RANGE), "LAPACK takes sides of up to %d", MOST_SIDE);
+    return type_info[routine->type].kind == KIND_COMPLEX;
+}
+
+/* LAPACK before 3.12 gives its workspace's size as a float, which may round it down. These are the
+ * sizes that its manual gives, and room for blocks. */
+static struct hermitian_room {
+    int count, integers;
+    size_t reals_at, integers_at, size;
+} hermitian_room(const struct routine *routine)
+{
+    int n = (int)routine->n;
+    struct hermitian_room room = {(routine->k ? 2 * n * n : 0) + (6 + BLOCK) * n + 1, 5 * n + 3};
+    room.reals_at = (size_t)room.count * (size_t)type_info[routine->type].size;
+    room.integers_at = room.reals_at + (is_complex(routine) ? room.reals_at / 2 : 0);
+    room.size = room.integers_at + (size_t)room.integers * sizeof(int);
+    return room;
+}
+
+static int load(struct error *err)
+{
     if (lapacke.handle)
         return 0;
     if (library_load(&lapacke, err))
@@ -42,9 +58,20 @@ int host_lapack_prepare(const struct routine *routine, struct error *err)
     return 0;
 }
 
-static bool is_complex(const struct routine *routine)
+int host_lapack_prepare(const struct routine *routine, struct workspace *workspace, void **room,
+                        struct error *err)
 {
-    return type_info[routine->type].kind == KIND_COMPLEX;
+    if (routine->code >= OP(EIGH) && routine->n > MOST_SIDE)
+        return fail(err, ERR(RANGE), "LAPACK takes sides of up to %d", MOST_SIDE);
+    uint64_t address,
+        vector = (uint64_t)(min_i64(routine->m, routine->n) * type_info[routine->type].size);
+    if (load(err) ||
+        workspace->take(workspace,
+                        routine->code == OP(EIGH) ? hermitian_room(routine).size : vector, &address,
+                        err))
+        return err->status;
+    *room = memory_pointer(address);
+    return 0;
 }
 
 /* Some iterations never end otherwise. */
@@ -76,30 +103,23 @@ static int factor_qr(const struct routine *routine, void *a, void *q, void *scal
                        scales);
 }
 
-/* LAPACK before 3.12 gives its workspace's size as a float, which may round it down. These are the
- * sizes that its manual gives, and room for blocks. */
-static int solve_hermitian(const struct routine *routine, void *a, void *values)
+static int solve_hermitian(const struct routine *routine, void *a, void *values, char *work)
 {
-    int n = (int)routine->n, integers = 5 * n + 3;
-    int count = (routine->k ? 2 * n * n : 0) + (6 + BLOCK) * n + 1;
-    size_t size = (size_t)count * (size_t)type_info[routine->type].size;
-    char job = routine->k ? 'V' : 'N', *room = malloc(2 * size + (size_t)integers * sizeof(int));
-    if (!room)
-        return NO_MEMORY;
-    int info = is_complex(routine)
-                   ? CALL("heevd_work",
-                          (int, char, char, int, void *, int, void *, void *, int, void *, int,
-                           void *, int),
-                          job, 'L', n, a, n, values, room, count, room + size, count,
-                          room + 2 * size, integers)
-                   : CALL("syevd_work",
-                          (int, char, char, int, void *, int, void *, void *, int, void *, int),
-                          job, 'L', n, a, n, values, room, count, room + 2 * size, integers);
-    free(room);
-    return info;
+    struct hermitian_room room = hermitian_room(routine);
+    int n = (int)routine->n;
+    char job = routine->k ? 'V' : 'N';
+    if (is_complex(routine))
+        return CALL(
+            "heevd_work",
+            (int, char, char, int, void *, int, void *, void *, int, void *, int, void *, int), job,
+            'L', n, a, n, values, work, room.count, work + room.reals_at, room.count,
+            work + room.integers_at, room.integers);
+    return CALL("syevd_work", (int, char, char, int, void *, int, void *, void *, int, void *, int),
+                job, 'L', n, a, n, values, work, room.count, work + room.integers_at,
+                room.integers);
 }
 
-static int run(const struct routine *routine, void *const *operands, void *vector)
+int host_lapack_run(const struct routine *routine, void *const *operands, void *room)
 {
     int m = (int)routine->m, n = (int)routine->n, k = (int)routine->k;
     void *a = operands[0];
@@ -107,14 +127,14 @@ static int run(const struct routine *routine, void *const *operands, void *vecto
     case OP(CHOLESKY):
         return CALL("potrf", (int, char, int, void *, int), 'L', n, a, n);
     case OP(LU):
-        return factor_lu(routine, a, operands[1], vector);
+        return factor_lu(routine, a, operands[1], room);
     case OP(SOLVE):
-        return CALL("gesv", (int, int, int, void *, int, int *, void *, int), n, k, a, n, vector,
+        return CALL("gesv", (int, int, int, void *, int, int *, void *, int), n, k, a, n, room,
                     operands[1], n);
     case OP(QR):
-        return factor_qr(routine, a, operands[1], vector);
+        return factor_qr(routine, a, operands[1], room);
     case OP(EIGH):
-        return solve_hermitian(routine, a, operands[1]);
+        return solve_hermitian(routine, a, operands[1], room);
     case OP(EIG):
         return !is_finite(routine, a)
                    ? NOT_FINITE
@@ -131,13 +151,4 @@ static int run(const struct routine *routine, void *const *operands, void *vecto
                                    : 'S',
                           m, n, a, m, operands[1], operands[2], m, operands[3], n);
     }
-}
-
-int host_lapack_run(const struct routine *routine, void *const *operands)
-{
-    void *vector =
-        malloc((size_t)(min_i64(routine->m, routine->n) * type_info[routine->type].size));
-    int info = vector ? run(routine, operands, vector) : NO_MEMORY;
-    free(vector);
-    return info;
 }

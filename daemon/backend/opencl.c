@@ -313,9 +313,10 @@ static int opencl_launch(struct driver *driver, struct kernel *kernel, const str
 }
 
 static int opencl_call(struct driver *driver, const struct launch *launch,
-                       const struct memory *const *memories, struct workspace *, struct error *err)
+                       const struct memory *const *memories, struct workspace *workspace,
+                       struct error *err)
 {
-    return opencl_routines_call(&driver->routines, launch, memories, err);
+    return opencl_routines_call(&driver->routines, launch, memories, workspace, err);
 }
 
 /* SVM has no pitched copy, but a buffer made over it shares its storage. */

@@ -6,6 +6,7 @@
 struct host_call {
     struct routine routine;
     uint64_t addresses[ROUTINE_ADDRESSES];
+    void *room;
     int threads;
 };
 
@@ -13,15 +14,15 @@ static void CL_CALLBACK run_on_host(void *argument)
 {
     struct host_call call;
     memcpy(&call, argument, sizeof call);
-    host_run(&call.routine, call.addresses, call.threads);
+    host_run(&call.routine, call.addresses, call.room, call.threads);
 }
 
 static int enqueue_on_host(struct opencl_routines *routines, const struct launch *launch,
-                           struct error *err)
+                           struct workspace *workspace, struct error *err)
 {
     struct host_call call = {*launch->routine, .threads = routines->units};
     memcpy(call.addresses, launch->table + 1, sizeof call.addresses);
-    if (host_prepare(launch->routine, err))
+    if (host_prepare(launch->routine, workspace, &call.room, err))
         return err->status;
     cl_int code = clEnqueueNativeKernel(routines->queue, run_on_host, &call, sizeof call, 0, NULL,
                                         NULL, 0, NULL, NULL);
@@ -45,11 +46,12 @@ static cl_int wrap(const struct opencl_routines *routines, const struct memory *
 }
 
 int opencl_routines_call(struct opencl_routines *routines, const struct launch *launch,
-                         const struct memory *const *memories, struct error *err)
+                         const struct memory *const *memories, struct workspace *workspace,
+                         struct error *err)
 {
     const struct routine *routine = launch->routine;
     if (routines->is_cpu && (!routine->gpu_shape || routine->batches))
-        return enqueue_on_host(routines, launch, err);
+        return enqueue_on_host(routines, launch, workspace, err);
     if (routine->batches)
         return fail(err, ERR(DEVICE),
                     "an OpenCL GPU has no library for this. Use a CUDA device or a CPU");

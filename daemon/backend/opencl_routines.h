@@ -23,7 +23,8 @@ struct opencl_place {
 };
 
 int opencl_routines_call(struct opencl_routines *routines, const struct launch *launch,
-                         const struct memory *const *memories, struct error *err);
+                         const struct memory *const *memories, struct workspace *workspace,
+                         struct error *err);
 /* No call may be pending. */
 void opencl_routines_destroy(struct opencl_routines *routines);
 

@@ -23,7 +23,7 @@ struct library_run {
     const struct library_case *current;
     stride_array a, b;
     struct routine routine;
-    void *given[2], *work[MAX_ROUTINE_OPERANDS];
+    void *given[2], *work[MAX_ROUTINE_OPERANDS], *room;
     size_t size;
     int threads;
 };
@@ -74,7 +74,7 @@ static void run_directly(void *argument, long count)
     while (count--) {
         for (int i = 0; factors && i < 1 + (run->routine.code == OP(SOLVE)); i++)
             memcpy(run->work[i], run->given[i], run->size);
-        host_run(&run->routine, addresses, run->threads);
+        host_run(&run->routine, addresses, run->room, run->threads);
     }
 }
 
@@ -86,6 +86,12 @@ static void *allocate(size_t size)
         err(EXIT_FAILURE, "%zu bytes", size);
     madvise(memory, size, MADV_HUGEPAGE);
     return memory;
+}
+
+static int take_room(struct workspace *, uint64_t size, uint64_t *address, struct error *)
+{
+    *address = (uintptr_t)allocate(size);
+    return 0;
 }
 
 static void prepare_directly(struct library_run *run)
@@ -104,7 +110,7 @@ static void prepare_directly(struct library_run *run)
         .inner = {1},
         .transform = {current->bench.type, false, is_2d ? 1 : n, 1 + is_2d, {n, is_2d ? n : 0}},
         .batches = current->code > OP(FFT)};
-    if (host_prepare(&run->routine, &error))
+    if (host_prepare(&run->routine, &(struct workspace){take_room}, &run->room, &error))
         errx(EXIT_FAILURE, "%s", error.message);
     run->size = (size_t)(n * n) * stride_type_size(current->bench.type);
     for (int i = 0; i < 2; i++) {
@@ -146,6 +152,7 @@ void libraries_run(stride_session *session)
         for (int i = 0; i < count; i++)
             printf(" %5.2fx %s", peers[i].seconds / timed->seconds, peers[i].name);
         putchar('\n');
+        free(run.room);
         for (int i = 0; i < 2; i++) {
             free(run.given[i]);
             free(run.work[i]);

@@ -216,9 +216,10 @@ static int call(struct driver *driver, const struct launch *launch,
                 const struct memory *const *memories, struct workspace *workspace,
                 struct error *err)
 {
-    if (host_prepare(launch->routine, err))
+    void *room;
+    if (host_prepare(launch->routine, workspace, &room, err))
         return err->status;
-    host_run(launch->routine, launch->table + 1, 1);
+    host_run(launch->routine, launch->table + 1, room, 1);
     return 0;
 }
 
