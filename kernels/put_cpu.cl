@@ -1,17 +1,32 @@
-/* kernels/put_cpu.cl: a body that scatters rows on a CPU. See daemon/ops/select.h. An item
- * takes a part: of the updates if they are ALONE, and otherwise of the target. */
+/* kernels/put_cpu.cl: a body that scatters rows on a CPU. See daemon/ops/select.h. An item takes a
+ * part: of the columns if they lie far apart, of the updates if they are ALONE, or else of the
+ * target.
+ */
 
 #define BLOCK 256
-#define APPLY(k, place)             \
-    for (i64 j = 0; j < WIDTH; j++) \
+#define BAND 16
+#define APPLY(k, place, from, to)   \
+    for (i64 j = from; j < to; j++) \
     target(place, j) = COMBINED(target(place, j), updates(k, j))
 const i64 parts = stride_job->plan.items, count = places_shape[0];
+/* Wide gaps in a row hold other rows, so all of them take a band while it is in the cache. */
+const i64 gap = stride_at_target(0, 1) - stride_at_target(0, 0);
+if (WIDTH >= parts * BAND && (gap > 3 || gap < -3)) {
+    const i64 share = (WIDTH + parts - 1) / parts, end = LESSER((i + 1) * share, WIDTH);
+    for (i64 from = i * share; from < end; from += BAND)
+        for (i64 k = 0; k < count; k++) {
+            const u64 place = places(k, 0);
+            if (place < (u64)target_shape[0])
+                APPLY(k, place, from, LESSER(from + BAND, end));
+        }
+    return;
+}
 if (ALONE || parts == 1) {
     const i64 share = (count + parts - 1) / parts, end = LESSER((i + 1) * share, count);
     for (i64 k = i * share; k < end; k++) {
         const u64 place = places(k, 0);
         if (place < (u64)target_shape[0])
-            APPLY(k, place);
+            APPLY(k, place, 0, WIDTH);
     }
     return;
 }
@@ -27,6 +42,6 @@ for (i64 first = 0; first < count; first += BLOCK) {
     }
     for (u32 n = 0; n < found; n++) {
         const i64 k = first + own[n], place = places(k, 0);
-        APPLY(k, place);
+        APPLY(k, place, 0, WIDTH);
     }
 }

@@ -332,9 +332,9 @@ DEVICE struct state start(void)
 DEVICE struct state fold(struct state s, T value, i64 position)
 {
 #if INEXACT && !COMPLEX
-    /* The first choice is one instruction. */
+    /* The first choice is one instruction, as long as the second cannot merge with it. */
     s.best = value ORDER s.best ? value : s.best;
-    s.best = IS_NAN(value) ? value : s.best;
+    s.best = IS_NAN(value) ? NOT_A_NUMBER : s.best;
 #else
     s.best = BEATS(value, s.best) ? value : s.best;
 #endif

@@ -115,7 +115,8 @@ PLANNED(a_gather_reads_its_values_as_they_were)
 }
 
 /* Sums of these depend on their order. */
-static void expect_scatter(stride_session *s, int64_t length, int64_t width, stride_update how)
+static void expect_scatter(stride_session *s, int64_t length, int64_t width, stride_update how,
+                           bool by_columns)
 {
     static int64_t list[MANY];
     static float values[MANY], want[MANY], got[MANY];
@@ -127,8 +128,11 @@ static void expect_scatter(stride_session *s, int64_t length, int64_t width, str
         values[i] = (float)drand48();
         *place = how == STRIDE_SET ? values[i] : *place + values[i];
     }
+    memset(got, 0, sizeof got);
     stride_array x =
-        stride_upload(s, memset(got, 0, sizeof got), STRIDE_F32, STRIDE_SHAPE(length, width));
+        by_columns
+            ? stride_matrix_transpose(stride_zeros(s, STRIDE_F32, STRIDE_SHAPE(width, length)))
+            : stride_upload(s, got, STRIDE_F32, STRIDE_SHAPE(length, width));
     stride_set(x, "@", &indices, stride_upload(s, values, STRIDE_F32, STRIDE_SHAPE(count, width)),
                how);
     assert_ok(s, stride_read(x, got, sizeof got));
@@ -140,9 +144,10 @@ ON_TARGETS(indexing, repeated_indices_take_their_values_in_order, INTERPRETER,
 {
     stride_session *s = open_on(target);
     for (stride_update how = STRIDE_SET; how <= STRIDE_ADD; how++) {
-        expect_scatter(s, 3, 1, how);
-        expect_scatter(s, 100003, 1, how);
-        expect_scatter(s, 40, 131, how);
+        expect_scatter(s, 3, 1, how, false);
+        expect_scatter(s, 100003, 1, how, false);
+        expect_scatter(s, 40, 131, how, false);
+ expect_scatter(s, 40, 131, how, true);
     }
     stride_array counts = stride_bincount(INDICES(s, 3, 1, 3, 3), (stride_array){}, 5);
     expect_values(counts, 0, 1, 0, 3, 0);
@@ -200,6 +205,33 @@ PLANNED(arrays_are_arranged_and_counted)
     expect_values(unique.indices, 1, 0, 3);
     expect_values(unique.inverse_indices, 1, 0, 1, 2);
     expect_values(unique.counts, 1, 2, 1);
+    close_checked(s);
+}
+
+static void expect_strides(stride_array x, stride_list strides)
+{
+    stride_layout layout;
+    assert_ok(x.session, stride_describe(x, &layout));
+    cr_expect_arr_eq(layout.strides.values, strides.values, (size_t)strides.count * sizeof(int64_t));
+}
+
+Test(indexing, results_lie_as_their_operands_do)
+{
+    stride_session *s = open_on(INTERPRETER);
+    stride_array x = counting(s, STRIDE_SHAPE(2, 3)), turned = stride_matrix_transpose(x);
+    stride_array taken = stride_take(turned, INDICES(s, 1, 1, 0), 1);
+    stride_array joined = stride_concat(STRIDE_ARRAYS(turned, turned), 2, 1);
+    stride_array padded = stride_pad(turned, STRIDE_LIST(1, 0), STRIDE_LIST(0), STRIDE_PAD_EDGE, 0);
+    expect_values(taken, 3, 3, 0, 4, 4, 1, 5, 5, 2);
+    expect_strides(taken, STRIDE_LIST(1, 3));
+    expect_values(joined, 0, 3, 0, 3, 1, 4, 1, 4, 2, 5, 2, 5);
+    expect_strides(joined, STRIDE_LIST(1, 3));
+    expect_values(padded, 0, 3, 0, 3, 1, 4, 2, 5);
+    expect_strides(padded, STRIDE_LIST(1, 4));
+    expect_strides(stride_take(x, INDICES(s, 1, 1), 1), STRIDE_LIST(2, 1));
+    expect_strides(stride_stack(STRIDE_ARRAYS(x, x), 2, 0), STRIDE_LIST(6, 3, 1));
+    expect_strides(stride_stack(STRIDE_ARRAYS(x, x), 2, 1), STRIDE_LIST(6, 3, 1));
+    expect_strides(stride_stack(STRIDE_ARRAYS(x, x), 2, 2), STRIDE_LIST(6, 2, 1));
     close_checked(s);
 }
 

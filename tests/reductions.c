@@ -118,6 +118,31 @@ COMPILED(every_reduction_takes_every_kind_of_type)
     close_checked(s);
 }
 
+/* A CPU keeps such a row's states in its cache, and how many depends on the type. */
+ON_TARGETS(reductions, long_rows_of_narrow_and_wide_types_are_folded_whole, OPENCL, CUDA)
+{
+    static const struct {
+        stride_type type;
+        int code;
+    } cases[] = {{STRIDE_BOOL, CODE(ALL)}, {STRIDE_I8, CODE(MIN)},   {STRIDE_I8, CODE(SUM)},
+                 {STRIDE_F16, CODE(MAX)},  {STRIDE_F64, CODE(MAX)}, {STRIDE_C128, CODE(MEAN)}};
+    stride_session *s = open_on(target);
+    for (int i = 0; i < LENGTH(cases); i++) {
+        struct model model;
+        stride_array x = upload_random(s, cases[i].type, STRIDE_SHAPE(3, 70001), &model);
+        expect_reduction(reduction_for(cases[i].code), x, &model, 2);
+        model_free_all();
+    }
+    stride_array x = stride_zeros(s, STRIDE_F64, STRIDE_SHAPE(3, 70001));
+    stride_assign(stride_at(x, "0, 0"), NAN);
+    stride_assign(stride_at(x, "0, 1:"), 5);
+    stride_assign(stride_at(x, "1, -1"), 2);
+    stride_assign(stride_at(x, "2, 35000"), NAN);
+    assert_ok(s, stride_flush(s));
+    expect_values(stride_max(x, STRIDE_AXES(1), false), NAN, 2, NAN);
+    close_checked(s);
+}
+
 static double read_double(stride_array x)
 {
     char element[sizeof(double)];

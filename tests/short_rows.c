@@ -52,6 +52,23 @@ COMPILED(maps_broadcast_flip_and_roll_them)
     close_checked(s);
 }
 
+/* Each length gets vectors of another width, and leaves some elements over. */
+COMPILED(rows_of_narrow_elements_end_within_a_vector)
+{
+    stride_session *s = open_on(target);
+    for (int64_t n = 23; n < 100; n = 2 * n + 4) {
+        int64_t rows = LENGTH(data) / (n + 1);
+        stride_array x = stride_at(stride_astype(upload(s, STRIDE_SHAPE(rows, n + 1)), STRIDE_I8), ":, 1:");
+        assert_ok(s, stride_flush(s));
+        stride_scope turn = stride_begin(s);
+        stride_array sum = stride_end_with(turn, stride_add(x, stride_roll(x, STRIDE_LIST(1), STRIDE_AXES(1))));
+        assert_ok(s, stride_flush(s));
+        expect_elements(s, stride_astype(sum, STRIDE_F32), rows, n,
+                        data[i * (n + 1) + 1 + j] + data[i * (n + 1) + 1 + (j + n - 1) % n]);
+    }
+    close_checked(s);
+}
+
 COMPILED(small_strides_leave_their_gaps_alone)
 {
     stride_session *s = open_on(target);

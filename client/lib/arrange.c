@@ -42,7 +42,7 @@ static stride_array repeat_evenly(struct task *task, stride_array x, int axis, i
         return task_failed(task);
     }
     stride_array result = task_zeros(task, view.type, &view);
-    if (order_length(result))
+    if (task_count(result))
         stride_assign(stride_reshape(result, STRIDE_SHAPE(outer, times, inner)),
                       stride_reshape(x, STRIDE_SHAPE(outer, 1, inner)));
     return result;
@@ -117,7 +117,7 @@ stride_status stride_meshgrid(const stride_array *vectors, int count, bool matri
         task_begin(&task, "meshgrid", vectors, count) &&
         !(count > MAX_RANK && fail(&task.err, ERR(RANGE), "takes up to %d vectors", MAX_RANK));
     for (int i = 0; fit && i < count; i++)
-        shape.values[i < 2 && count > 1 && !matrix_order ? !i : i] = order_length(vectors[i]);
+        shape.values[i < 2 && count > 1 && !matrix_order ? !i : i] = task_count(vectors[i]);
     for (int i = 0; i < count; i++) {
         for (int k = 0; fit && k < count; k++)
             own.values[k] =
@@ -218,7 +218,7 @@ static void pad_side(const struct task *task, stride_array result, const stride_
     slices[axis].start = is_after ? inner[axis].stop : 0;
     slices[axis].stop = is_after ? STRIDE_OPEN : inner[axis].start;
     stride_array side = stride_index(result, slices, rank);
-    if (!order_length(side))
+    if (!task_count(side))
         return;
     for (int k = 0; sources && k <= axis; k++) {
         indices[k] = task_slice(sources[k], 0, slices[k].start, slices[k].stop);
@@ -252,7 +252,7 @@ stride_array(stride_pad)(stride_array x, stride_list before, stride_list after, 
             return task_refuse(&task, ERR(VALUE), "axis %d has no elements to pad with", k);
     }
     stride_array result = procedure_result(task.session, &padded, &padded, 1);
-    if (!order_length(result))
+    if (!task_count(result))
         return task_end(&task, result);
     for (int k = 0; mode && k < view->rank; k++)
         sources[k] = pad_sources(&task, k, before.values[k], after.values[k], mode);

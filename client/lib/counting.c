@@ -4,7 +4,7 @@
 static stride_array first_of_runs(struct task *task, stride_array sorted, bool equal_nan)
 {
     stride_array firsts =
-        stride_ones(task->session, STRIDE_BOOL, STRIDE_SHAPE(order_length(sorted)));
+        stride_ones(task->session, STRIDE_BOOL, STRIDE_SHAPE(task_count(sorted)));
     stride_array before = stride_at(sorted, ":-1"),
                  differs = stride_not_equal(stride_at(sorted, "1:"), before);
     stride_assign(stride_at(firsts, "1:"),
@@ -30,7 +30,7 @@ stride_unique stride_unique_with(stride_array x, stride_unique_options options)
     stride_array sorted = order.session ? stride_take(flat, order, 0) : stride_sort(flat, 0, false);
     stride_array firsts = first_of_runs(&task, sorted, options.equal_nan);
     results[0] = order_compress(&task, firsts, sorted);
-    count = order_length(results[0]);
+    count = task_count(results[0]);
     if (options.indices)
         results[1] = order_select(&task, firsts, order, count);
     if (options.inverse_indices) {
@@ -82,7 +82,7 @@ static stride_array add_up(const struct task *task, stride_array bins, int64_t c
                            stride_array weights, enum type type)
 {
     stride_array sums = stride_zeros(task->session, (stride_type)type, STRIDE_SHAPE(count));
-    if (order_length(sums))
+    if (task_count(sums))
         stride_set(sums, "@", &bins,
                    weights.session ? stride_from_array(weights) : stride_from_int(1), STRIDE_ADD);
     return sums;

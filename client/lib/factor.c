@@ -37,7 +37,7 @@ static stride_array make(const struct matrices *m, enum type type, int64_t rows,
 static stride_array load(const struct matrices *m, stride_array x, int64_t rows, int64_t columns)
 {
     stride_array copy = make(m, m->type, rows, columns);
-    if (order_length(copy))
+    if (task_count(copy))
         stride_assign(copy, x);
     return copy;
 }
@@ -61,7 +61,7 @@ static void factor(struct matrices *m, struct request request, stride_array *arr
     request.operands = operands;
     request.operand_count = count;
     request.outputs = (1U << count) - 1;
-    if (!m->task.failure && order_length(*arrays))
+    if (!m->task.failure && task_count(*arrays))
         m->task.failure = call_procedure(m->task.session, &request);
     for (int i = 0; m->task.failure && i < count; i++)
         arrays[i] = task_failed(&m->task);

@@ -64,7 +64,7 @@ stride_array stride_cross(stride_array a, stride_array b, int64_t axis)
 /* The largest of numbers that are not negative, or 0 if there are none. */
 static stride_array largest(stride_array x, stride_list axes, bool keepdims)
 {
-    return (order_length(x) ? stride_max : stride_sum)(x, axes, keepdims);
+    return (task_count(x) ? stride_max : stride_sum)(x, axes, keepdims);
 }
 
 stride_array stride_vector_norm(stride_array x, double order, stride_list axes, bool keepdims)

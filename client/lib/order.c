@@ -1,15 +1,9 @@
 /* lib/order.c: sorting, searching and selecting. */
 #include "lib/order.h"
 
-int64_t order_length(stride_array x)
-{
-    const struct array *array = array_get(session_of(x.session), x);
-    return array && !array->failure ? view_count(&array->view) : 0;
-}
-
 static stride_array flat(stride_array x)
 {
-    return stride_reshape(x, STRIDE_SHAPE(order_length(x)));
+    return stride_reshape(x, STRIDE_SHAPE(task_count(x)));
 }
 
 stride_array order_sort(struct task *task, int code, stride_array keys, int axis, bool descending,

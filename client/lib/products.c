@@ -55,7 +55,7 @@ static stride_array sum_products(const struct task *task, stride_array result, s
         (struct request){OP(SUM_PRODUCTS), task->name},
         ARRAYS(stride_reshape(result, STRIDE_SHAPE(axes[0].length, axes[1].length, axes[4].length)),
                task_viewed(a, a_view), task_viewed(b, b_view)));
-    return order_length(rows) ? result : rows;
+    return task_count(rows) ? result : rows;
 }
 
 /* A copy, unless the last axis is dense already. */
@@ -111,7 +111,7 @@ static stride_array multiply(struct task *task, stride_array a, stride_array b)
     shape.axes[shape.rank++].length = m;
     shape.axes[shape.rank++].length = n;
     stride_array product = task_zeros(task, working, &shape);
-    if (!k || !order_length(product))
+    if (!k || !task_count(product))
         return task_cast(product, type);
     a = stretch(task_cast(a, working), &batch, m, k);
     b = task_cast(b, working);

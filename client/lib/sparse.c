@@ -89,7 +89,7 @@ static stride_array convert(int code, const struct entries *entries, const strid
 static struct entries list_entries(struct task *task, stride_sparse m)
 {
     struct entries entries = {m.rows, m.columns, m.data};
-    int64_t count = order_length(m.data);
+    int64_t count = task_count(m.data);
     bool compressed = m.format == STRIDE_CSR;
     stride_array keys = stride_zeros(m.data.session, STRIDE_I64, STRIDE_SHAPE(count + compressed));
     entries.keys = convert(compressed ? OP(CSR_KEYS) : OP(COO_KEYS), &entries,
@@ -112,7 +112,7 @@ static void reorder(struct entries *entries, stride_array positions)
 /* Sorts the entries, and adds up those that have one key. */
 static void make_canonical(struct task *task, struct entries *entries)
 {
-    int64_t count = order_length(entries->keys), faults;
+    int64_t count = task_count(entries->keys), faults;
     if (!count)
         return;
     /* With the first key, even a lone entry's failure is read. */
@@ -133,7 +133,7 @@ static void make_canonical(struct task *task, struct entries *entries)
     stride_assign(stride_at(ends, ":-1"),
                   stride_not_equal(stride_at(keys, ":-1"), stride_at(keys, "1:")));
     stride_array lasts = stride_flatnonzero(ends);
-    if (order_length(lasts) == count)
+    if (task_count(lasts) == count)
         return;
     stride_layout data;
     stride_describe(entries->data, &data);
@@ -147,7 +147,7 @@ static stride_sparse assemble(stride_scope scope, const struct entries *entries,
                               stride_sparse_format format)
 {
     int64_t largest =
-        max_i64(max_i64(entries->rows, entries->columns), order_length(entries->keys));
+        max_i64(max_i64(entries->rows, entries->columns), task_count(entries->keys));
     stride_type type = largest > INT32_MAX ? STRIDE_I64 : STRIDE_I32;
     stride_array columns = stride_astype(stride_remainder(entries->keys, entries->columns), type);
     stride_sparse m = {format,        entries->rows, entries->columns,

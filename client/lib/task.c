@@ -78,6 +78,12 @@ bool task_read(struct task *task, stride_array x, int64_t *out, int count)
     return false;
 }
 
+int64_t task_count(stride_array x)
+{
+    const struct array *array = array_get(session_of(x.session), x);
+    return array && !array->failure ? view_count(&array->view) : 0;
+}
+
 stride_array task_viewed(stride_array x, const struct view *view)
 {
     const struct array *array = array_get(session_of(x.session), x);

@@ -40,6 +40,8 @@ stride_array task_failed(struct task *task);
 bool task_view(struct task *task, stride_array x, struct view *out);
 /* Waits for `count` int64. False on failure, which is then the task's. */
 bool task_read(struct task *task, stride_array x, int64_t *out, int count);
+/* Its elements, or 0 if it has failed. */
+int64_t task_count(stride_array x);
 /* Another view of the memory behind x, which has not failed. */
 stride_array task_viewed(stride_array x, const struct view *view);
 /* Zeros in C order, which the daemon drops if they are overwritten. */

@@ -243,7 +243,7 @@ static void lower_reduce(struct job *job, const struct lowering *lowering)
     formula->team = (uint8_t)(!formula->gpu && plan.along && plan.team < CPU_PIECE ? plan.team : 0);
     formula->fetches =
         !formula->gpu && (uint64_t)(plan.outputs * plan.length * formula_loaded_bytes(formula)) >=
-                             lowering->device->cache_size / 2;
+                             lowering->device->cache_size;
     formula->length = (uint8_t)(formula->team == 1 ? plan.length : 0);
 
     struct space space;

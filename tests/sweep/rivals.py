@@ -63,6 +63,15 @@ def batches_of(run, wait):
     return batch
 
 
+def await_idle_threads():
+    """A BLAS's threads spin for a while after a call, on the cores that the next batch needs."""
+    for _ in range(100):
+        start = time.process_time()
+        time.sleep(BATCH_SECONDS)
+        if time.process_time() - start < BATCH_SECONDS / 4:
+            return
+
+
 def measure(batches, uses_blas, rounds=5):
     """The median seconds for one run of each. They take turns, so that noise slows all alike."""
     counts = []
@@ -72,8 +81,8 @@ def measure(batches, uses_blas, rounds=5):
             counts[-1] = int(counts[-1] * min(1.5 * BATCH_SECONDS / seconds, 10)) + 1
 
     def once(batch, count):
-        # A BLAS's idle threads spin for a while, on the cores that the next one needs.
-        time.sleep(0.1 * uses_blas)
+        if uses_blas:
+            await_idle_threads()
         return batch(count) / count
 
     times = [list(map(once, batches, counts)) for _ in range(rounds)]

@@ -11,7 +11,7 @@ from . import _core
 from ._creation import asarray, common_device, operand
 from ._dtypes import DTypeLike
 from ._elementwise import equal, isclose, isnan, not_equal
-from ._shapes import Axes, shape
+from ._shapes import Axes, flat_unless, shape
 
 if TYPE_CHECKING:
     from ._array import Array
@@ -177,16 +177,14 @@ cumulative_min: Callable[..., Array] = _cumulative(_core.cumulative_min, "cumula
 cumulative_max: Callable[..., Array] = _cumulative(_core.cumulative_max, "cumulative_max")
 
 
-def _flat_unless(x: Any, axis: int | None) -> Array:
-    return operand(x).ravel() if axis is None else operand(x)
-
-
 def cumsum(a: Any, axis: int | None = None, dtype: DTypeLike = None, out: Out = None) -> Array:
-    return cumulative_sum(_flat_unless(a, axis), axis=axis, dtype=dtype, out=out)
+    x, along = flat_unless(operand(a), axis)
+    return cumulative_sum(x, axis=along, dtype=dtype, out=out)
 
 
 def cumprod(a: Any, axis: int | None = None, dtype: DTypeLike = None, out: Out = None) -> Array:
-    return cumulative_prod(_flat_unless(a, axis), axis=axis, dtype=dtype, out=out)
+    x, along = flat_unless(operand(a), axis)
+    return cumulative_prod(x, axis=along, dtype=dtype, out=out)
 
 
 def _scanned(x: Any, initial: Any) -> tuple[list[Array], Sequence[Any]]:

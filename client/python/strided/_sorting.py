@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from . import _core
-from ._creation import asarray, asnumpy, common_device, gather_operands, operand
+from ._creation import asarray, asnumpy, common_device, full, gather_operands, operand
 from ._shapes import flat_unless, ndim, stack
 
 if TYPE_CHECKING:
@@ -64,7 +64,7 @@ def searchsorted(x1: Any, x2: Any, /, side: str = "left", sorter: Any = None) ->
 def isin(element: Any, test_elements: Any, /, *, invert: bool = False) -> Array:
     values, known = gather_operands([element, test_elements])
     if not known.size:
-        return _core.full(values.device, 0, values.shape, invert)
+        return full(values.shape, bool(invert), device=values.device)
     known = sort(known, None)
     nearest = known[searchsorted(known, values)[...].clip(None, known.size - 1)[...]]
     return nearest != values if invert else nearest == values
