@@ -147,7 +147,7 @@ ON_TARGETS(indexing, repeated_indices_take_their_values_in_order, INTERPRETER,
         expect_scatter(s, 3, 1, how, false);
         expect_scatter(s, 100003, 1, how, false);
         expect_scatter(s, 40, 131, how, false);
- expect_scatter(s, 40, 131, how, true);
+        expect_scatter(s, 40, 131, how, true);
     }
     stride_array counts = stride_bincount(INDICES(s, 3, 1, 3, 3), (stride_array){}, 5);
     expect_values(counts, 0, 1, 0, 3, 0);
@@ -208,13 +208,6 @@ PLANNED(arrays_are_arranged_and_counted)
     close_checked(s);
 }
 
-static void expect_strides(stride_array x, stride_list strides)
-{
-    stride_layout layout;
-    assert_ok(x.session, stride_describe(x, &layout));
-    cr_expect_arr_eq(layout.strides.values, strides.values, (size_t)strides.count * sizeof(int64_t));
-}
-
 Test(indexing, results_lie_as_their_operands_do)
 {
     stride_session *s = open_on(INTERPRETER);
@@ -223,15 +216,15 @@ Test(indexing, results_lie_as_their_operands_do)
     stride_array joined = stride_concat(STRIDE_ARRAYS(turned, turned), 2, 1);
     stride_array padded = stride_pad(turned, STRIDE_LIST(1, 0), STRIDE_LIST(0), STRIDE_PAD_EDGE, 0);
     expect_values(taken, 3, 3, 0, 4, 4, 1, 5, 5, 2);
-    expect_strides(taken, STRIDE_LIST(1, 3));
+    expect_strides(taken, 1, 3);
     expect_values(joined, 0, 3, 0, 3, 1, 4, 1, 4, 2, 5, 2, 5);
-    expect_strides(joined, STRIDE_LIST(1, 3));
+    expect_strides(joined, 1, 3);
     expect_values(padded, 0, 3, 0, 3, 1, 4, 2, 5);
-    expect_strides(padded, STRIDE_LIST(1, 4));
-    expect_strides(stride_take(x, INDICES(s, 1, 1), 1), STRIDE_LIST(2, 1));
-    expect_strides(stride_stack(STRIDE_ARRAYS(x, x), 2, 0), STRIDE_LIST(6, 3, 1));
-    expect_strides(stride_stack(STRIDE_ARRAYS(x, x), 2, 1), STRIDE_LIST(6, 3, 1));
-    expect_strides(stride_stack(STRIDE_ARRAYS(x, x), 2, 2), STRIDE_LIST(6, 2, 1));
+    expect_strides(padded, 1, 4);
+    expect_strides(stride_take(x, INDICES(s, 1, 1), 1), 2, 1);
+    expect_strides(stride_stack(STRIDE_ARRAYS(x, x), 2, 0), 6, 3, 1);
+    expect_strides(stride_stack(STRIDE_ARRAYS(x, x), 2, 1), 6, 3, 1);
+    expect_strides(stride_stack(STRIDE_ARRAYS(x, x), 2, 2), 6, 2, 1);
     close_checked(s);
 }
 

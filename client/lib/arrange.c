@@ -2,7 +2,7 @@
 #include <stdckdint.h>
 #include <stdlib.h>
 
-#include "lib/order.h"
+#include "lib/task.h"
 
 stride_array stride_stack(const stride_array *arrays, int count, int64_t axis)
 {
@@ -251,7 +251,7 @@ stride_array(stride_pad)(stride_array x, stride_list before, stride_list after, 
         if (mode && !length && padded.axes[k].length)
             return task_refuse(&task, ERR(VALUE), "axis %d has no elements to pad with", k);
     }
-    stride_array result = procedure_result(task.session, &padded, &padded, 1);
+    stride_array result = task_zeros_like(&task, padded, &padded, 1);
     if (!task_count(result))
         return task_end(&task, result);
     for (int k = 0; mode && k < view->rank; k++)

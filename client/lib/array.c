@@ -193,6 +193,14 @@ static struct failure *raise_stale(stride_session *session, stride_array x, cons
     return session_raise(session, name, &err);
 }
 
+stride_session *array_session(const stride_array *arrays, int count)
+{
+    stride_session *session = NULL;
+    for (int i = 0; !session && i < count; i++)
+        session = arrays[i].session;
+    return session_of(session);
+}
+
 struct failure *array_find(stride_session *session, stride_array x, const char *name,
                            const struct array **out)
 {

@@ -15,6 +15,8 @@ struct array {
 struct arrays *arrays_new(void);
 void arrays_free(struct arrays *arrays);
 
+/* That of the first array which has one, or the dead session. */
+stride_session *array_session(const stride_array *arrays, int count);
 /* Returns why x cannot be used in the session, or NULL. Sets *out unless the handle is stale or the
  * session dead. */
 struct failure *array_find(stride_session *session, stride_array x, const char *name,

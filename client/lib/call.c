@@ -5,6 +5,14 @@
 #include "lib/values.h"
 #include "proto/derive.h"
 
+stride_session *call_session(const stride_operand *operands, int count)
+{
+    stride_session *session = NULL;
+    for (int i = 0; !session && i < count; i++)
+        session = operands[i].is_scalar ? NULL : operands[i].as.array.session;
+    return session_of(session);
+}
+
 static struct failure *earliest(stride_session *session, struct failure *failure,
                                 const stride_operand *others, int count)
 {
@@ -84,11 +92,27 @@ struct failure *call_procedure(stride_session *session, const struct request *re
     return failure;
 }
 
+stride_array call_fill(struct request request, const stride_array *arrays, int count)
+{
+    stride_session *session = array_session(arrays, count);
+    stride_operand operands[MAX_ARGUMENTS];
+    for (int i = 0; i < count; i++)
+        operands[i] = stride_from_array(arrays[i]);
+    request.operands = operands;
+    request.operand_count = count;
+    request.outputs = 1;
+    struct failure *failure = call_procedure(session, &request);
+    if (!failure)
+        return *arrays;
+    stride_array failed = array_failed(session, failure, 0);
+    stride_free(*arrays);
+    return failed;
+}
+
 stride_status(stride_assign)(stride_array target, stride_operand value)
 {
-    stride_session *session =
-        session_of(target.session || value.is_scalar ? target.session : value.as.array.session);
     const stride_operand operands[] = {stride_from_array(target), value};
+    stride_session *session = call_session(operands, 2);
     struct call call;
     struct signature signature;
     const struct array *first = NULL;
@@ -103,10 +127,8 @@ stride_status(stride_assign)(stride_array target, stride_operand value)
 
 static stride_array elementwise(int code, const stride_operand *operands)
 {
-    stride_session *session = NULL;
-    for (int i = 0; !session && i < op_find(code)->arity; i++)
-        session = operands[i].is_scalar ? NULL : operands[i].as.array.session;
-    return call_create(session, &(struct request){.code = code, .operands = operands});
+    return call_create(call_session(operands, op_find(code)->arity),
+                       &(struct request){.code = code, .operands = operands});
 }
 
 #define PARAMETERS_1 stride_array x

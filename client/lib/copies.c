@@ -1,8 +1,5 @@
 /* lib/copies.c: casts, rolls and concatenation. */
-#include "lib/procedure.h"
-#include "lib/values.h"
-#include "proto/derive.h"
-#include "proto/util.h"
+#include "lib/task.h"
 
 stride_array stride_astype(stride_array x, stride_type type)
 {
@@ -77,56 +74,29 @@ static int append_part(struct view *whole, const struct view *part, int i, int a
     return view_check_shape(whole, err);
 }
 
-static struct failure *measure(stride_session *session, const stride_array *arrays, int count,
-                               int64_t axis, struct view *whole, int *k)
-{
-    for (int i = 0; i < count; i++) {
-        const struct array *array;
-        struct error err;
-        struct failure *failure = array_find(session, arrays[i], "concat", &array);
-        if (failure)
-            return failure;
-        if (!i)
-            view_copy(whole, &array->view);
-        if (i ? append_part(whole, &array->view, i, *k, &err)
-              : derive_axis(axis, whole->rank, k, &err))
-            return session_raise(session, "concat", &err);
-    }
-    return NULL;
-}
-
 stride_array stride_concat(const stride_array *arrays, int count, int64_t axis)
 {
-    stride_session *session = NULL;
-    for (int i = 0; !session && i < count; i++)
-        session = arrays[i].session;
-    if (!session)
-        return (stride_array){0};
-    struct view whole = {0};
-    int k = 0;
-    struct failure *failure = NULL;
-    for (int i = 0; i < count; i++)
-        failure = failure_earlier(failure, array_failure(session, arrays[i]));
-    if (!failure)
-        failure = measure(session, arrays, count, axis, &whole, &k);
-    if (failure)
-        return array_failed(session, failure, 0);
-
+    struct task task;
+    struct view *whole = task.views, part;
+    int k;
+    if (count < 1)
+        return (stride_array){};
+    if (!task_begin(&task, "concat", arrays, count) ||
+        derive_axis(axis, whole->rank, &k, &task.err))
+        return task_fail(&task);
+    for (int i = 1; i < count; i++)
+        if (!task_view(&task, arrays[i], &part) || append_part(whole, &part, i, k, &task.err))
+            return task_fail(&task);
     /* The result lies as the first array does. An axis that is new goes just outside the next. */
-    if (!whole.axes[k].stride)
-        whole.axes[k].stride = k + 1 < whole.rank ? whole.axes[k + 1].stride : 1;
-    stride_array result = procedure_result(session, &whole, &whole, 1);
-    stride_slice slices[MAX_RANK];
-    for (int other = 0; other <= k; other++)
-        slices[other] = (stride_slice){STRIDE_SLICE, 0, other == k ? 0 : STRIDE_OPEN, 1};
-    for (int i = 0; i < count; i++) {
-        stride_layout part;
-        stride_describe(arrays[i], &part);
-        slices[k].start = slices[k].stop;
-        slices[k].stop += part.shape.values[k];
-        stride_array place = stride_index(result, slices, k + 1);
+    if (!whole->axes[k].stride)
+        whole->axes[k].stride = k + 1 < whole->rank ? whole->axes[k + 1].stride : 1;
+    stride_array result = task_zeros_like(&task, *whole, whole, 1);
+    int64_t start = 0;
+    for (int i = 0; i < count && task_view(&task, arrays[i], &part); i++) {
+        stride_array place = task_slice(result, k, start, start + part.axes[k].length);
         stride_assign(place, arrays[i]);
         stride_free(place);
+        start += part.axes[k].length;
     }
-    return result;
+    return task_end(&task, result);
 }

@@ -2,9 +2,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "lib/call.h"
-#include "lib/values.h"
-#include "proto/util.h"
+#include "lib/task.h"
 
 static stride_array fill(stride_session *session, const char *name, stride_type type,
                          const stride_list *shape, stride_operand value)
@@ -31,12 +29,6 @@ stride_array stride_zeros(stride_session *session, stride_type type, stride_list
 stride_array stride_ones(stride_session *session, stride_type type, stride_list shape)
 {
     return fill(session, "ones", type, &shape, stride_from_int(1));
-}
-
-static stride_array iota(stride_session *session, int64_t count)
-{
-    return call_create(
-        session, &(struct request){.code = OP(IOTA), .parameter_count = 1, .parameters = &count});
 }
 
 struct progression {
@@ -148,37 +140,36 @@ stride_array(stride_arange)(stride_session *session, stride_type type, stride_op
 {
     struct scalar given[3];
     struct progression range = {0};
-    struct view view;
-    struct error err;
-    if (view_make(&view, (enum type)type, 0, NULL, &err) ||
-        values_scalar(&start, &given[0], &err) || values_scalar(&stop, &given[1], &err) ||
-        values_scalar(&step, &given[2], &err) || plan_range(given, view.type, &range, &err))
-        return array_refuse(session_of(session), "arange", &err);
-    stride_scope scope = stride_begin(session);
-    stride_array indices = iota(session, range.count);
+    struct task task;
+    struct error *err = &task.err;
+    task_begin_on(&task, "arange", session);
+    if (view_make(task.views, (enum type)type, 0, NULL, err) ||
+        values_scalar(&start, &given[0], err) || values_scalar(&stop, &given[1], err) ||
+        values_scalar(&step, &given[2], err) || plan_range(given, (enum type)type, &range, err))
+        return task_fail(&task);
+    stride_array indices = task_positions(&task, range.count, 0, 1);
     stride_array values =
         stride_add(stride_multiply(stride_astype(indices, range.working), range.step), range.first);
     for (int i = 0; i < 2; i++)
         if (range.misses[i])
             values = stride_where(stride_equal(indices, i), range.given[i], values);
-    return stride_end_with(scope, stride_astype(values, type));
+    return task_end(&task, stride_astype(values, type));
 }
 
 stride_array(stride_linspace)(stride_session *session, stride_type type, stride_operand start,
                               stride_operand stop, int64_t count, bool endpoint)
 {
     struct scalar from, to;
-    struct view view;
-    struct error err;
-    if (view_make(&view, (enum type)type, 1, &count, &err) || values_scalar(&start, &from, &err) ||
-        values_scalar(&stop, &to, &err))
-        return array_refuse(session_of(session), "linspace", &err);
+    struct task task;
+    task_begin_on(&task, "linspace", session);
+    if (view_make(task.views, (enum type)type, 1, &count, &task.err) ||
+        values_scalar(&start, &from, &task.err) || values_scalar(&stop, &to, &task.err))
+        return task_fail(&task);
     double steps = (double)max_i64(count - endpoint, 1);
     double real = scalar_real(&to) - scalar_real(&from),
            imaginary = scalar_imaginary(&to) - scalar_imaginary(&from);
 
-    stride_scope scope = stride_begin(session);
-    stride_array indices = iota(session, count), factors = indices;
+    stride_array indices = task_positions(&task, count, 0, 1), factors = indices;
     /* A step that would underflow is applied in two parts. */
     if (real / steps == 0 && imaginary / steps == 0) {
         factors = stride_divide(indices, steps);
@@ -190,19 +181,19 @@ stride_array(stride_linspace)(stride_session *session, stride_type type, stride_
     stride_array values = stride_add(stride_multiply(factors, step), start);
     if (endpoint && count > 1)
         values = stride_where(stride_equal(indices, count - 1), stop, values);
-    return stride_end_with(
-        scope, stride_astype(type_is_integer(view.type) ? stride_floor(values) : values, type));
+    return task_end(
+        &task,
+        stride_astype(type_is_integer((enum type)type) ? stride_floor(values) : values, type));
 }
 
 stride_array stride_eye(stride_session *session, stride_type type, int64_t rows, int64_t columns,
                         int64_t diagonal)
 {
-    struct view view;
-    struct error err;
-    if (view_make(&view, (enum type)type, 2, (const int64_t[]){rows, columns}, &err))
-        return array_refuse(session_of(session), "eye", &err);
-    stride_scope scope = stride_begin(session);
+    struct task task;
+    task_begin_on(&task, "eye", session);
+    if (view_make(task.views, (enum type)type, 2, (const int64_t[]){rows, columns}, &task.err))
+        return task_fail(&task);
     stride_array above =
-        stride_subtract(iota(session, columns), stride_at(iota(session, rows), ":, None"));
-    return stride_end_with(scope, stride_astype(stride_equal(above, diagonal), type));
+        stride_subtract(task_positions(&task, columns, 1, 2), task_positions(&task, rows, 0, 2));
+    return task_end(&task, stride_astype(stride_equal(above, diagonal), type));
 }

@@ -1,7 +1,7 @@
 /* lib/fft.c: Fourier transforms. */
 #include <math.h>
 
-#include "lib/order.h"
+#include "lib/task.h"
 #include "proto/routine.h"
 
 enum form { COMPLEX, FROM_REAL, TO_REAL };
@@ -94,8 +94,8 @@ static stride_array call_library(struct transform *t, stride_array x, int first,
     enum type type =
         form == TO_REAL ? type_component(view.type) : type_promote(view.type, TYPE_C64);
     stride_array result =
-        procedure_fill((struct request){OP(FFT), t->task.name, PARAMETERS(t->inverse)},
-                       ARRAYS(stride_zeros(t->task.session, (stride_type)type, batch), x));
+        call_fill((struct request){OP(FFT), t->task.name, PARAMETERS(t->inverse)},
+                  ARRAYS(stride_zeros(t->task.session, (stride_type)type, batch), x));
     return stride_permute_dims(stride_reshape(result, shape), back);
 }
 

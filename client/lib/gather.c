@@ -24,12 +24,12 @@ static stride_array *indices_of(struct selection *s)
 static stride_array take(struct selection *s, stride_array x)
 {
     s->shape.type = s->values.type;
-    s->operands[0] = procedure_result(s->task.session, &s->shape, &s->shape, 1);
+    s->operands[0] = task_zeros_like(&s->task, s->shape, &s->shape, 1);
     s->operands[1] = task_viewed(x, &s->values);
-    return task_end(&s->task, procedure_fill((struct request){OP(TAKE), s->task.name,
-                                                              .parameter_count = s->values.rank,
-                                                              .parameters = s->ways},
-                                             s->operands, 2 + s->count));
+    return task_end(&s->task, call_fill((struct request){OP(TAKE), s->task.name,
+                                                         .parameter_count = s->values.rank,
+                                                         .parameters = s->ways},
+                                        s->operands, 2 + s->count));
 }
 
 /* The value as an array of the shape. As in assignment, extra leading axes of length 1 go. */

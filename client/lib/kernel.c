@@ -1,17 +1,9 @@
 /* lib/kernel.c: users' kernels. */
-#include "lib/procedure.h"
+#include "lib/call.h"
 #include "proto/procedure.h"
 #include "proto/script.h"
 
 enum { DIMENSIONS = 3 };
-
-static stride_session *find_session(const stride_operand *operands, int count)
-{
-    stride_session *session = NULL;
-    for (int i = 0; !session && i < count; i++)
-        session = operands[i].is_scalar ? NULL : operands[i].as.array.session;
-    return session_of(session);
-}
 
 /* If it is unclear which operands a refused call was to write, the next read or sync fails. */
 static stride_status fail_outputs(stride_session *session, const struct request *request,
@@ -56,7 +48,7 @@ stride_status stride_run(const stride_kernel *kernel, int64_t over, const stride
 {
     struct error err;
     err.status = 0;
-    return run(find_session(operands, count),
+    return run(call_session(operands, count),
                (struct request){.code = OP(KERNEL),
                                 .operands = operands,
                                 .operand_count = count,
@@ -78,7 +70,7 @@ static void take_dimensions(const stride_list *list, const char *name, int64_t *
 stride_status stride_run_raw(const stride_raw_kernel *kernel, stride_list groups,
                              stride_list threads, const stride_operand *operands, int count)
 {
-    stride_session *session = find_session(operands, count);
+    stride_session *session = call_session(operands, count);
     const char *device = session->device_count ? session->devices->id : "";
     bool cuda = !strncmp(device, "cuda", strlen("cuda"));
     const char *source = cuda ? kernel->cuda : kernel->opencl;

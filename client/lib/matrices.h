@@ -1,7 +1,7 @@
 /* lib/matrices.h: a task on a batch of matrices. */
 #pragma once
 
-#include "lib/order.h"
+#include "lib/task.h"
 
 struct matrices {
     struct task task;

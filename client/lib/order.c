@@ -19,7 +19,7 @@ stride_array order_sort(struct task *task, int code, stride_array keys, int axis
     stride_list rows =
         STRIDE_SHAPE(view_count(&view) / view.axes[axis].length, view.axes[axis].length);
     stride_array moved = task_move(keys, axis, last);
-    stride_array result = procedure_fill(
+    stride_array result = call_fill(
         (struct request){code, task->name, PARAMETERS(descending, bits)},
         ARRAYS(stride_zeros(task->session, (stride_type)type, rows), stride_reshape(moved, rows)));
     return task_view(task, moved, &view)
@@ -116,10 +116,10 @@ stride_array(stride_searchsorted)(stride_array sorted, stride_operand values, bo
     if (!task_view(&task, x, wanted))
         return task_fail(&task);
     enum type type = type_promote(keys->type, wanted->type);
-    stride_array places = procedure_fill(
-        (struct request){OP(SEARCHSORTED), PARAMETERS(right)},
-        ARRAYS(stride_zeros(task.session, STRIDE_I64, STRIDE_SHAPE(view_count(wanted))),
-               task_cast(sorted, type), flat(task_cast(x, type))));
+    stride_array places =
+        call_fill((struct request){OP(SEARCHSORTED), PARAMETERS(right)},
+                  ARRAYS(stride_zeros(task.session, STRIDE_I64, STRIDE_SHAPE(view_count(wanted))),
+                         task_cast(sorted, type), flat(task_cast(x, type))));
     return task_end(&task, stride_reshape(places, values_shape(wanted)));
 }
 
@@ -131,8 +131,8 @@ stride_array order_select(struct task *task, stride_array mask, stride_array val
     stride_array arrays[] = {
         stride_zeros(task->session, (stride_type)view.type, STRIDE_SHAPE(count)), flat(mask),
         values.session ? flat(values) : values};
-    return procedure_fill((struct request){OP(COMPRESS), task->name}, arrays,
-                          2 + (values.session != NULL));
+    return call_fill((struct request){OP(COMPRESS), task->name}, arrays,
+                     2 + (values.session != NULL));
 }
 
 stride_array order_compress(struct task *task, stride_array mask, stride_array values)

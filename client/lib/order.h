@@ -13,5 +13,3 @@ stride_array order_compress(struct task *task, stride_array mask, stride_array v
 stride_array order_select(struct task *task, stride_array mask, stride_array values, int64_t count);
 /* Turns positions in C order into indices on each axis of a shape. */
 void order_unravel(stride_array positions, const struct view *shape, stride_array *indices);
-/* 0 for a failed array. */
-int64_t order_length(stride_array x);

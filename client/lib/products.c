@@ -1,7 +1,7 @@
 /* lib/products.c: products of matrices, tensors and vectors, and convolutions. */
 #include <stdlib.h>
 
-#include "lib/order.h"
+#include "lib/task.h"
 #include "proto/routine.h"
 
 /* float16 sums in float32, as it does in NumPy. */
@@ -51,7 +51,7 @@ static stride_array sum_products(const struct task *task, stride_array result, s
                                  const struct view *b_view)
 {
     const struct axis *axes = b_view->axes;
-    stride_array rows = procedure_fill(
+    stride_array rows = call_fill(
         (struct request){OP(SUM_PRODUCTS), task->name},
         ARRAYS(stride_reshape(result, STRIDE_SHAPE(axes[0].length, axes[1].length, axes[4].length)),
                task_viewed(a, a_view), task_viewed(b, b_view)));
@@ -119,7 +119,7 @@ static stride_array multiply(struct task *task, stride_array a, stride_array b)
         return multiply_exactly(task, product, a,
                                 stretch(with_dense_rows(task, b, &unused), &batch, k, n), m, k, n);
     return task_cast(
-        procedure_fill((struct request){OP(MATMUL)}, ARRAYS(product, a, stretch(b, &batch, k, n))),
+        call_fill((struct request){OP(MATMUL)}, ARRAYS(product, a, stretch(b, &batch, k, n))),
         type);
 }
 

@@ -1,23 +1,19 @@
 /* lib/scan.c: scans, and reductions with a user's operator. */
-#include "lib/procedure.h"
-#include "lib/values.h"
-#include "proto/derive.h"
-#include "proto/procedure.h"
+#include "lib/task.h"
 
-static_assert(STRIDE_MAX_SCANNED == MAX_SCANNED);
+static_assert(STRIDE_MAX_SCANNED == MAX_SCANNED && (int)MAX_SCANNED <= TASK_VIEWS);
 
 struct scan {
     int code, count;
-    const char *name;
     const stride_array *arrays;
     const stride_operator *op; /* of SCAN */
     stride_scan_options options;
     bool reduces, keepdims;
 
-    stride_session *session;
+    struct task task;
     int axis;
     int64_t bits; /* ScanOption */
-    struct view shape, views[MAX_SCANNED];
+    struct view shape;
 };
 
 static bool is_given(stride_operand operand)
@@ -47,12 +43,12 @@ static int choose_options(struct scan *scan, struct error *err)
 
 static int broadcast(struct scan *scan, int64_t axis, struct error *err)
 {
-    view_copy(&scan->shape, scan->views);
+    view_copy(&scan->shape, scan->task.views);
     for (int i = 1; i < scan->count; i++)
-        if (derive_common_shape(&scan->shape, &scan->views[i], err))
+        if (derive_common_shape(&scan->shape, &scan->task.views[i], err))
             return err->status;
     for (int i = 0; i < scan->count; i++)
-        if (derive_broadcast(&scan->views[i], &scan->shape, err))
+        if (derive_broadcast(&scan->task.views[i], &scan->shape, err))
             return err->status;
     return derive_axis(axis, scan->shape.rank, &scan->axis, err);
 }
@@ -68,26 +64,17 @@ static stride_array make_flags(const struct scan *scan)
     return options->flags.session ? stride_logical_or(options->flags, changes) : changes;
 }
 
-static stride_array make_result(const struct scan *scan, int i)
+static stride_array make_result(struct scan *scan, int i)
 {
     struct view result;
     view_copy(&result, &scan->shape);
-    result.type = scan->views[i].type;
+    result.type = scan->task.views[i].type;
     if (scan->code <= OP(CUMULATIVE_PROD) && !scan->options.keep_type &&
         !type_is_inexact(result.type))
         result.type = type_info[result.type].kind == KIND_UNSIGNED ? TYPE_U64 : TYPE_I64;
     int64_t *length = &result.axes[scan->axis].length;
     *length = scan->reduces ? 1 : *length + scan->options.include_initial;
-    return procedure_result(scan->session, &result, scan->views, scan->count);
-}
-
-static stride_array cut(const struct scan *scan, stride_array x, stride_slice slice)
-{
-    stride_slice slices[MAX_RANK];
-    for (int k = 0; k < scan->axis; k++)
-        slices[k] = (stride_slice){STRIDE_SLICE, STRIDE_OPEN, STRIDE_OPEN, 1};
-    slices[scan->axis] = slice;
-    return stride_index(x, slices, scan->axis + 1);
+    return task_zeros_like(&scan->task, result, scan->task.views, scan->count);
 }
 
 static struct failure *send_scan(const struct scan *scan, int64_t bits, const stride_array *results,
@@ -103,74 +90,69 @@ static struct failure *send_scan(const struct scan *scan, int64_t bits, const st
     if (bits & SCAN_IS(SEGMENTED))
         operands[count++] = stride_from_array(make_flags(scan));
     return call_procedure(
-        scan->session,
-        &(struct request){
-            .code = scan->code,
-            .operands = operands,
-            .operand_count = count,
-            .parameter_count = 2,
-            .parameters = (int64_t[]){scan->axis, bits},
-            .outputs = (1U << scan->count) - 1,
-            .script = scan->op
-                          ? &(struct script){scan->name, scan->op->text ? scan->op->text : "", ""}
-                          : NULL});
+        scan->task.session,
+        &(struct request){.code = scan->code,
+                          .operands = operands,
+                          .operand_count = count,
+                          .parameter_count = 2,
+                          .parameters = (int64_t[]){scan->axis, bits},
+                          .outputs = (1U << scan->count) - 1,
+                          .script = scan->op
+                                        ? &(struct script){scan->task.name,
+                                                           scan->op->text ? scan->op->text : "", ""}
+                                        : NULL});
 }
 
 /* Writes the initial values to the start of the axis: they are the exclusive scan of anything. */
 static struct failure *send_initial(const struct scan *scan, const stride_array *results)
 {
     stride_array first[MAX_SCANNED], anything[MAX_SCANNED];
-    stride_array zero = stride_zeros(scan->session, STRIDE_BOOL, stride_list_of(0, NULL));
+    stride_array zero = stride_zeros(scan->task.session, STRIDE_BOOL, stride_list_of(0, NULL));
     stride_list shape = values_shape(&scan->shape);
     shape.values[scan->axis] = 1;
     for (int i = 0; i < scan->count; i++) {
-        first[i] = cut(scan, results[i], (stride_slice){STRIDE_SLICE, 0, 1, 1});
+        first[i] = task_slice(results[i], scan->axis, 0, 1);
         anything[i] = stride_broadcast_to(zero, shape);
     }
     return send_scan(scan, (scan->bits & ~SCAN_IS(FINAL)) | SCAN_IS(EXCLUSIVE), first, anything);
 }
 
-static struct failure *compute(struct scan *scan, int64_t axis, stride_array *results)
+/* False if it is refused. */
+static bool compute(struct scan *scan, int64_t axis, stride_array *results)
 {
+    struct task *task = &scan->task;
     stride_array targets[MAX_SCANNED], inputs[MAX_SCANNED];
-    struct error err;
-    struct failure *failure =
-        procedure_views(scan->session, scan->name, scan->arrays, scan->count, scan->views);
-    if (failure)
-        return failure;
-    if (choose_options(scan, &err) || broadcast(scan, axis, &err))
-        return session_raise(scan->session, scan->name, &err);
+    if (procedure_check_scanned(scan->code, scan->count, &task->err) ||
+        choose_options(scan, &task->err) || broadcast(scan, axis, &task->err))
+        return false;
     for (int i = 0; i < scan->count; i++) {
         inputs[i] = stride_broadcast_to(scan->arrays[i], values_shape(&scan->shape));
         targets[i] = results[i] = make_result(scan, i);
         if (scan->options.include_initial)
-            targets[i] = cut(scan, results[i], (stride_slice){STRIDE_SLICE, 1, STRIDE_OPEN, 1});
+            targets[i] = task_slice(results[i], scan->axis, 1, STRIDE_OPEN);
     }
     bool only_initial =
         scan->reduces && scan->bits & SCAN_IS(INITIAL) && !scan->shape.axes[scan->axis].length;
     if (only_initial || scan->options.include_initial)
-        failure = send_initial(scan, results);
-    if (!failure && !only_initial)
-        failure = send_scan(scan, scan->bits, targets, inputs);
-    for (int i = 0; !failure && scan->reduces && !scan->keepdims && i < scan->count; i++)
-        results[i] = cut(scan, results[i], (stride_slice){STRIDE_INTEGER});
-    return failure;
+        task->failure = send_initial(scan, results);
+    if (!task->failure && !only_initial)
+        task->failure = send_scan(scan, scan->bits, targets, inputs);
+    for (int i = 0; scan->reduces && !scan->keepdims && i < scan->count; i++)
+        results[i] = stride_squeeze(results[i], STRIDE_AXES(scan->axis));
+    return !task->failure;
 }
 
 static stride_status run(struct scan *scan, int64_t axis, stride_array *results)
 {
-    stride_session *session = scan->session = procedure_session(scan->arrays, scan->count);
+    struct task *task = &scan->task;
     stride_array made[MAX_SCANNED];
-    struct error err;
-    scan->name = scan->reduces ? "reduce" : op_find(scan->code)->name;
-    stride_scope scope = stride_begin(session);
-    struct failure *failure = procedure_check_scanned(scan->code, scan->count, &err)
-                                  ? session_raise(session, scan->name, &err)
-                                  : compute(scan, axis, made);
+    const char *name = scan->reduces ? "reduce" : op_find(scan->code)->name;
+    bool done = task_begin(task, name, scan->arrays, scan->count) && compute(scan, axis, made);
+    struct failure *failure = done ? NULL : task_failure(task);
     for (int i = 0; i < scan->count; i++)
-        results[i] = failure ? array_failed(session, failure, 0) : made[i];
-    stride_status status = session_show(session, failure);
-    array_end_scope(scope, results, scan->count);
+        results[i] = done ? made[i] : array_failed(task->session, failure, 0);
+    stride_status status = session_show(task->session, failure);
+    array_end_scope(task->scope, results, scan->count);
     return status;
 }
 

@@ -6,36 +6,29 @@ enum { PARTS = 3 };
 
 static stride_session *session_for(const stride_sparse *m)
 {
-    return procedure_session((stride_array[]){m->data, m->indices, m->indptr}, PARTS);
+    return array_session(ARRAYS(m->data, m->indices, m->indptr));
 }
 
-/* Sets the views of the data and the two vectors of indices. */
-static struct failure *examine(const stride_sparse *m, const char *name, struct view *views)
+static int check_matrix(const stride_sparse *m, const struct view *views, struct error *err)
 {
-    struct error err;
-    stride_session *session = session_for(m);
-    struct failure *failure = procedure_views(
-        session, name, (stride_array[]){m->data, m->indices, m->indptr}, PARTS, views);
-    if (!failure && m->format != STRIDE_CSR && m->format != STRIDE_COO) {
-        error_set(&err, ERR(VALUE), "unknown sparse format %d", (int)m->format);
-        return session_raise(session, name, &err);
-    }
-    if (!failure && procedure_check_sparse(views, views + 1, views + 2, m->format == STRIDE_CSR,
-                                           (int64_t[]){m->rows, m->columns}, &err))
-        return session_raise(session, name, &err);
-    return failure;
+    if (m->format != STRIDE_CSR && m->format != STRIDE_COO)
+        return fail(err, ERR(VALUE), "unknown sparse format %d", (int)m->format);
+    return procedure_check_sparse(views, views + 1, views + 2, m->format == STRIDE_CSR,
+                                  (int64_t[]){m->rows, m->columns}, err);
 }
 
 /* The same matrix under new handles, which all fail if it is not sound. */
 static stride_sparse share(stride_sparse m, const char *name)
 {
-    struct view views[PARTS];
-    stride_session *session = session_for(&m);
+    struct task task;
     stride_array *parts[] = {&m.data, &m.indices, &m.indptr};
-    struct failure *failure = examine(&m, name, views);
+    bool sound = task_begin(&task, name, ARRAYS(m.data, m.indices, m.indptr)) &&
+                 !check_matrix(&m, task.views, &task.err);
+    struct failure *failure = sound ? NULL : task_failure(&task);
     for (int i = 0; i < PARTS; i++)
-        *parts[i] = failure ? array_failed(session, failure, 0) : stride_index(*parts[i], NULL, 0);
-    return m;
+        *parts[i] =
+            sound ? stride_index(*parts[i], NULL, 0) : array_failed(task.session, failure, 0);
+    return stride_end_with_sparse(task.scope, m);
 }
 
 static bool has_failed(stride_array x)
@@ -78,11 +71,10 @@ struct entries {
 static stride_array convert(int code, const struct entries *entries, const stride_array *arrays,
                             int count)
 {
-    return procedure_fill(
-        (struct request){.code = code,
-                         .parameter_count = 2,
-                         .parameters = (int64_t[]){entries->rows, entries->columns}},
-        arrays, count);
+    return call_fill((struct request){.code = code,
+                                      .parameter_count = 2,
+                                      .parameters = (int64_t[]){entries->rows, entries->columns}},
+                     arrays, count);
 }
 
 /* Of a matrix from share. Those of a compressed one are counted and checked at once. */
@@ -146,8 +138,7 @@ static void make_canonical(struct task *task, struct entries *entries)
 static stride_sparse assemble(stride_scope scope, const struct entries *entries,
                               stride_sparse_format format)
 {
-    int64_t largest =
-        max_i64(max_i64(entries->rows, entries->columns), task_count(entries->keys));
+    int64_t largest = max_i64(max_i64(entries->rows, entries->columns), task_count(entries->keys));
     stride_type type = largest > INT32_MAX ? STRIDE_I64 : STRIDE_I32;
     stride_array columns = stride_astype(stride_remainder(entries->keys, entries->columns), type);
     stride_sparse m = {format,        entries->rows, entries->columns,
@@ -198,25 +189,20 @@ stride_sparse stride_sparse_transpose(stride_sparse m)
 
 stride_sparse stride_sparse_from_dense(stride_array x, stride_sparse_format format)
 {
-    stride_session *session = session_of(x.session);
-    stride_scope scope = stride_begin(session);
-    struct entries entries = {0};
-    struct view view;
-    struct error err;
-    struct failure *failure = procedure_views(session, "sparse_from_dense", &x, 1, &view);
-    if (!failure && view.rank != 2) {
-        error_set(&err, ERR(VALUE), "needs a matrix, not shape %s", view_shape_text(&view).text);
-        failure = session_raise(session, "sparse_from_dense", &err);
+    struct task task;
+    const struct view *view = task.views;
+    struct entries entries = {};
+    if (!task_begin(&task, "sparse_from_dense", &x, 1) ||
+        (view->rank != 2 &&
+         fail(&task.err, ERR(VALUE), "needs a matrix, not shape %s", view_shape_text(view).text))) {
+        entries.data = entries.keys = task_failed(&task);
+        return assemble(task.scope, &entries, format);
     }
-    if (failure) {
-        entries.data = entries.keys = array_failed(session, failure, 0);
-        return assemble(scope, &entries, format);
-    }
-    stride_array flat = stride_reshape(x, STRIDE_SHAPE(view_count(&view)));
-    entries = (struct entries){view.axes[0].length, view.axes[1].length,
+    stride_array flat = stride_reshape(x, STRIDE_SHAPE(view_count(view)));
+    entries = (struct entries){view->axes[0].length, view->axes[1].length,
                                .keys = stride_flatnonzero(flat)};
     entries.data = stride_take(flat, entries.keys, 0);
-    return assemble(scope, &entries, format);
+    return assemble(task.scope, &entries, format);
 }
 
 stride_array stride_toarray(stride_sparse m)
@@ -229,40 +215,29 @@ stride_array stride_toarray(stride_sparse m)
         return stride_end_with(scope, m.data);
     stride_array dense = stride_zeros(session, data.type, STRIDE_SHAPE(m.rows, m.columns));
     return stride_end_with(scope,
-                           procedure_fill((struct request){.code = OP(CSR_ADD)},
-                                          (stride_array[]){dense, m.data, m.indices, m.indptr}, 4));
-}
-
-static stride_array multiply(stride_session *session, stride_sparse m, stride_array x)
-{
-    const char *name = op_find(OP(CSR_PRODUCT))->name;
-    struct view views[2];
-    const struct view *dense = &views[1];
-    struct error err;
-    m = to_format(m, STRIDE_CSR, name);
-    struct failure *failure = procedure_views(session, name, (stride_array[]){m.data, x}, 2, views);
-    if (failure)
-        return array_failed(session, failure, 0);
-    if (dense->rank < 1 || dense->rank > 2 || dense->axes[0].length != m.columns) {
-        error_set(&err, ERR(VALUE), "a matrix of shape (%lld, %lld) cannot multiply shape %s",
-                  (long long)m.rows, (long long)m.columns, view_shape_text(dense).text);
-        return array_refuse(session, name, &err);
-    }
-    enum type type = type_promote(views[0].type, dense->type);
-    x = task_cast(x, type);
-    stride_array y =
-        stride_zeros(session, (stride_type)type,
-                     STRIDE_SHAPE(m.rows, dense->rank == 2 ? dense->axes[1].length : 1));
-    y = procedure_fill((struct request){.code = OP(CSR_PRODUCT)},
-                       (stride_array[]){y, task_cast(m.data, type), m.indices, m.indptr,
-                                        dense->rank == 2 ? x : stride_expand_dims(x, 1)},
-                       5);
-    return dense->rank == 2 ? y : stride_squeeze(y, STRIDE_AXES(1));
+                           call_fill((struct request){.code = OP(CSR_ADD)},
+                                     (stride_array[]){dense, m.data, m.indices, m.indptr}, 4));
 }
 
 stride_array stride_sparse_matmul(stride_sparse m, stride_array x)
 {
-    stride_session *session = session_for(&m);
-    stride_scope scope = stride_begin(session);
-    return stride_end_with(scope, multiply(session, m, x));
+    struct task task;
+    const struct view *views = task.views, *dense = views + 1;
+    if (!task_begin(&task, op_find(OP(CSR_PRODUCT))->name, ARRAYS(m.data, x)))
+        return task_fail(&task);
+    m = to_format(m, STRIDE_CSR, task.name);
+    if (!task_view(&task, m.data, task.views))
+        return task_fail(&task);
+    if (dense->rank < 1 || dense->rank > 2 || dense->axes[0].length != m.columns)
+        return task_refuse(&task, ERR(VALUE),
+                           "a matrix of shape (%lld, %lld) cannot multiply shape %s",
+                           (long long)m.rows, (long long)m.columns, view_shape_text(dense).text);
+    enum type type = type_promote(views->type, dense->type);
+    x = task_cast(dense->rank == 2 ? x : stride_expand_dims(x, 1), type);
+    stride_array y =
+        stride_zeros(task.session, (stride_type)type,
+                     STRIDE_SHAPE(m.rows, dense->rank == 2 ? dense->axes[1].length : 1));
+    y = call_fill((struct request){OP(CSR_PRODUCT)},
+                  ARRAYS(y, task_cast(m.data, type), m.indices, m.indptr, x));
+    return task_end(&task, dense->rank == 2 ? y : stride_squeeze(y, STRIDE_AXES(1)));
 }

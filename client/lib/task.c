@@ -12,7 +12,7 @@ void task_begin_on(struct task *task, const char *name, stride_session *session)
 bool task_begin(struct task *task, const char *name, const stride_array *arrays, int count)
 {
     struct view unkept;
-    task_begin_on(task, name, procedure_session(arrays, count));
+    task_begin_on(task, name, array_session(arrays, count));
     for (int i = 0; i < count; i++)
         task->failure = failure_earlier(task->failure, array_failure(task->session, arrays[i]));
     for (int i = 0; i < count; i++)
@@ -27,14 +27,14 @@ stride_array task_end(struct task *task, stride_array result)
     return stride_end_with(task->scope, result);
 }
 
-static struct failure *failure_of(struct task *task)
+struct failure *task_failure(struct task *task)
 {
     return task->failure ? task->failure : session_raise(task->session, task->name, &task->err);
 }
 
 stride_array task_failed(struct task *task)
 {
-    return array_failed(task->session, failure_of(task), 0);
+    return array_failed(task->session, task_failure(task), 0);
 }
 
 stride_array task_fail(struct task *task)
@@ -57,15 +57,19 @@ stride_status task_end_many(struct task *task, stride_array *results, int count)
 stride_status task_fail_write(struct task *task, stride_array target)
 {
     stride_status status =
-        array_fail_write(task->session, array_get(task->session, target), failure_of(task));
+        array_fail_write(task->session, array_get(task->session, target), task_failure(task));
     stride_end(task->scope);
     return status;
 }
 
 bool task_view(struct task *task, stride_array x, struct view *out)
 {
-    struct failure *failure = procedure_views(task->session, task->name, &x, 1, out);
-    task->failure = failure ? failure : task->failure;
+    const struct array *array;
+    struct failure *failure = array_find(task->session, x, task->name, &array);
+    if (failure)
+        task->failure = failure;
+    else
+        view_copy(out, &array->view);
     return !failure;
 }
 
@@ -93,6 +97,20 @@ stride_array task_viewed(stride_array x, const struct view *view)
 stride_array task_zeros(const struct task *task, enum type type, const struct view *shape)
 {
     return stride_zeros(task->session, (stride_type)type, values_shape(shape));
+}
+
+stride_array task_zeros_like(struct task *task, struct view result, const struct view *views,
+                             int count)
+{
+    const struct view *list[TASK_VIEWS];
+    if (view_check_shape(&result, &task->err))
+        return task_failed(task);
+    for (int i = 0; i < count; i++)
+        list[i] = &views[i];
+    check_lay_out(&result, list, count);
+    return task_viewed(
+        stride_zeros(task->session, (stride_type)result.type, STRIDE_SHAPE(view_count(&result))),
+        &result);
 }
 
 stride_array task_cast(stride_array x, enum type type)

@@ -2,13 +2,13 @@
  * a failure among them passes along to its result. */
 #pragma once
 
-#include "lib/procedure.h"
+#include "lib/call.h"
 #include "lib/values.h"
 #include "proto/derive.h"
 #include "proto/procedure.h"
 #include "proto/util.h"
 
-enum { TASK_VIEWS = 3 };
+enum { TASK_VIEWS = 4 };
 
 struct task {
     stride_session *session;
@@ -31,6 +31,8 @@ stride_status task_end_many(struct task *task, stride_array *results, int count)
 /* Ends one that was to write to the memory behind target, and has failed as task_fail would. */
 stride_status task_fail_write(struct task *task, stride_array target);
 
+/* The operand's failure, or else a new one from task->err. */
+struct failure *task_failure(struct task *task);
 /* A failed handle, as from task_fail, in a task that goes on. */
 stride_array task_failed(struct task *task);
 #define task_refuse(task, status, ...) \
@@ -46,6 +48,9 @@ int64_t task_count(stride_array x);
 stride_array task_viewed(stride_array x, const struct view *view);
 /* Zeros in C order, which the daemon drops if they are overwritten. */
 stride_array task_zeros(const struct task *task, enum type type, const struct view *shape);
+/* The same, with the shape and type of `result`, and laid out as the views are. */
+stride_array task_zeros_like(struct task *task, struct view result, const struct view *views,
+                             int count);
 /* x itself if it has the type. */
 stride_array task_cast(stride_array x, enum type type);
 /* An array, or a 0-d one for a number, of the type. */
