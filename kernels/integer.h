@@ -1,7 +1,6 @@
 /* kernels/integer.h: helpers for the integer type T, as NumPy defines them. */
 
-/* The floor of a / b, where b is not 0. It goes by way of the reciprocal, which is worked out once
- * for a scalar. */
+/* The floor of a / b, where b is not 0. A scalar's reciprocal is worked out once. */
 #if BITS <= 16 || (BITS == 32 && THREADS == 1)
 /* Vectors can divide only floats. Half a step towards the divisor keeps a quotient far from whole
  * numbers, so that rounding cannot change its floor. */
@@ -20,9 +19,13 @@ DEVICE T F(quotient)(T a, T b)
 {
     const bool negative = a != 0 && (a < 0) != (b < 0);
     const W size = (a < 0 ? 0 - (W)a : (W)a) - negative, by = b < 0 ? 0 - (W)b : (W)b;
+#if DIVISOR_VARIES
+    const W whole = size / by;
+#else
     const W under = BITS == 64 ? multiply_high_64((u64)size, (u64)-1 / by)
                                : multiply_high_32(size, (u32)-1 / by);
     const W whole = under + (size - under * by >= by);
+#endif
     return (T)(negative ? ~whole : whole);
 }
 #endif

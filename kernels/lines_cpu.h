@@ -48,6 +48,6 @@ DEVICE void store_range(JOB job, i64 first, i64 count, const struct context *con
     for (at->before = 0; at->before < count; at->before += at->count) {
         place_lanes(job, at, index, count - at->before);
         TARGETS(STORE_LANES)
-        advance(job, index, at->count);
+        advance(job, index, at);
     }
 }

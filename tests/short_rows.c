@@ -52,16 +52,34 @@ COMPILED(maps_broadcast_flip_and_roll_them)
     close_checked(s);
 }
 
+/* The cuts between groups, pieces and rolled parts fall within rows and within stacks of them. */
+COMPILED(longer_rows_are_stacked)
+{
+    enum { N = 11, BLOCKS = 37, EACH = 1009, ALL = BLOCKS * EACH };
+    stride_session *s = open_on(target);
+    stride_array x = stride_at(upload(s, STRIDE_SHAPE(BLOCKS, EACH, N + 1)), "..., 1:");
+    expect_elements(s,
+                    stride_round(stride_log(stride_exp(stride_subtract(
+                        stride_roll(x, STRIDE_LIST(5), STRIDE_AXES(1)), stride_at(x, "0, 0"))))),
+                    ALL, N,
+                    data[(i - i % EACH + (i + EACH - 5) % EACH) * (N + 1) + 1 + j] - data[1 + j]);
+    expect_elements(s, stride_at(stride_cumulative_sum(x, 2, NULL), "..., 1"), ALL, 1,
+                    data[i * (N + 1) + 1] + data[i * (N + 1) + 2]);
+    close_checked(s);
+}
+
 /* Each length gets vectors of another width, and leaves some elements over. */
 COMPILED(rows_of_narrow_elements_end_within_a_vector)
 {
     stride_session *s = open_on(target);
     for (int64_t n = 23; n < 100; n = 2 * n + 4) {
         int64_t rows = LENGTH(data) / (n + 1);
-        stride_array x = stride_at(stride_astype(upload(s, STRIDE_SHAPE(rows, n + 1)), STRIDE_I8), ":, 1:");
+        stride_array x =
+            stride_at(stride_astype(upload(s, STRIDE_SHAPE(rows, n + 1)), STRIDE_I8), ":, 1:");
         assert_ok(s, stride_flush(s));
         stride_scope turn = stride_begin(s);
-        stride_array sum = stride_end_with(turn, stride_add(x, stride_roll(x, STRIDE_LIST(1), STRIDE_AXES(1))));
+        stride_array sum =
+            stride_end_with(turn, stride_add(x, stride_roll(x, STRIDE_LIST(1), STRIDE_AXES(1))));
         assert_ok(s, stride_flush(s));
         expect_elements(s, stride_astype(sum, STRIDE_F32), rows, n,
                         data[i * (n + 1) + 1 + j] + data[i * (n + 1) + 1 + (j + n - 1) % n]);

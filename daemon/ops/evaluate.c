@@ -47,7 +47,7 @@ static void hoist_nodes(const struct writer *writer)
 {
     const struct formula *formula = writer->formula;
     struct placing *places = writer->places;
-    bool in_rows = !formula->gpu && !formula->row && !formula->tile;
+    bool in_rows = !formula->gpu && !formula->row && !formula->stacks && !formula->tile;
     for (int n = 0; n < formula->node_count; n++) {
         const struct node *node = &formula->nodes[n];
         bool walks = reads_memory(node) || node->kind == NODE_INDEX;
@@ -240,7 +240,7 @@ void evaluate_define(FILE *out, const struct formula *formula)
     place_nodes(&writer);
     (void)fputs(
         "\nDEVICE void evaluate(JOB job, const struct lanes *at, struct context *context)\n{\n"
-        "    const i64 l = 0; /* for what is hoisted */\n",
+        "    const i64 l = 0, row = 0, column = 0; /* for what is hoisted */\n",
         out);
     for (int n = 0; n < formula->node_count; n++)
         write_declarations(&writer, n);

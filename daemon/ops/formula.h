@@ -57,7 +57,7 @@ struct formula {
     uint8_t scanned; /* the arrays that a user's operator takes, or 0 */
     uint8_t fetches; /* a CPU prefetches its operands, even without staged functions */
     uint8_t width;   /* the most elements in a CPU's vector, if its rows call for few; or 0 */
-    uint8_t unused;
+    uint8_t stacks;  /* a CPU's lanes may be several rows of any length */
     /* Of a reduction. A job along lines has only the code. */
     uint8_t code, result_type;
     uint8_t team;   /* of a CPU that folds along rows, or 0 */

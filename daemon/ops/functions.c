@@ -146,6 +146,7 @@ static void define_for_type(FILE *out, const struct formula *formula, enum type 
 void functions_define(FILE *out, const struct formula *formula)
 {
     bool used[TYPE_COUNT] = {false}, analytic = false, staged = false, random = false;
+    bool divisor_varies = false;
     for (const struct node *node = formula->nodes; node < formula->nodes + formula->node_count;
          node++) {
         if (node->kind != NODE_APPLY && node->kind != NODE_EMIT && node->kind != NODE_GIVE)
@@ -155,11 +156,15 @@ void functions_define(FILE *out, const struct formula *formula)
         used[type] = true;
         used[TYPE_C128] |= formula->scanned && type == TYPE_C64;
         staged |= functions_is_staged(formula, node);
+        divisor_varies |= node->kind == NODE_APPLY &&
+                          (node->code == OP(FLOOR_DIVIDE) || node->code == OP(REMAINDER)) &&
+                          formula->nodes[node->arguments[1]].kind != NODE_SCALAR;
         random |= node->kind == NODE_APPLY && node->code == OP(PHILOX);
         analytic |= node->kind == NODE_APPLY && type_info[type].kind == KIND_COMPLEX &&
                     op_find(node->code)->cost >= COST_DIVIDE;
     }
     used[TYPE_C128] |= analytic;
+    (void)fprintf(out, "#define DIVISOR_VARIES %d\n", divisor_varies);
     if (random)
         (void)fputs(philox_h, out);
     if (staged)

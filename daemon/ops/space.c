@@ -144,6 +144,19 @@ static bool has_short_rows(const struct space *space, int64_t period, const stru
            row.length * formula->node_count <= MOST_UNROLLED_NODES;
 }
 
+/* Rows that are too long to unroll, and too short to pay for placing the lanes or to fill a staged
+ * function's vectors. A gather does better to find each row's place outside its loop. */
+static bool suits_stacking(const struct space *space, const struct formula *formula)
+{
+    /* Too short to be streamed, in any type. */
+    enum { LONGEST_STACKED = 100 };
+    struct axis row = space->tag.axes[space->tag.rank - 1];
+    for (int n = 0; n < formula->node_count; n++)
+        if (formula->nodes[n].kind == NODE_GATHER)
+            return false;
+    return space->tag.rank > 1 && row.length <= LONGEST_STACKED && !row.stride;
+}
+
 /* What a row leaves over after its whole vectors goes one element at a time. Returns a narrower
  * width that saves a fair share of the steps, or 0. A full vector is two registers. */
 static int choose_width(const struct space *space, int full)
@@ -176,6 +189,7 @@ void space_describe(const struct space *space, int64_t period, struct formula *f
         formula->row = (uint8_t)space->tag.axes[last].length;
     else if (tailored)
         formula->width = (uint8_t)choose_width(space, CPU_VECTOR_BYTES / formula_widest(formula));
+    formula->stacks = tailored && !formula->row && suits_stacking(space, formula);
     for (int walk = 0; walk < space->walk_count; walk++) {
         const struct axis *axes = space->views[walk].axes;
         /* Backwards and with gaps, a constant would only make LLVM gather. */
