@@ -71,6 +71,9 @@ struct direct_plan {
     u64 status;
 };
 
+/* The most places for which each of a CPU's cores adds up its own share of a scatter. */
+#define PUT_TALLIES 8192
+
 /* The elements that a GPU's thread selects from. */
 #define SELECT_LANES 16
 

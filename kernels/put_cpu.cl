@@ -1,6 +1,6 @@
 /* kernels/put_cpu.cl: a body that scatters rows on a CPU. See daemon/ops/select.h. An item takes a
- * part: of the columns if they lie far apart, of the updates if they are ALONE, or else of the
- * target.
+ * part: of the columns if they lie far apart, of the updates if they are ALONE or ATOMIC, or else
+ * of the target.
  */
 
 #define BLOCK 256
@@ -9,6 +9,21 @@
     for (i64 j = from; j < to; j++) \
     target(place, j) = COMBINED(target(place, j), updates(k, j))
 const i64 parts = stride_job->plan.items, count = places_shape[0];
+#if ATOMIC
+{
+    const i64 share = (count + parts - 1) / parts, end = LESSER((i + 1) * share, count);
+    target_type tallies[PUT_TALLIES];
+    for (i64 place = 0; place < target_shape[0]; place++)
+        tallies[place] = 0;
+    for (i64 k = i * share; k < end; k++)
+        if ((u64)places(k, 0) < (u64)target_shape[0])
+            tallies[places(k, 0)] += updates(k, 0);
+    for (i64 place = 0; place < target_shape[0]; place++)
+        if (tallies[place])
+            atomic_sum(stride_at_target(place, 0), tallies[place]);
+    return;
+}
+#endif
 /* Wide gaps in a row hold other rows, so all of them take a band while it is in the cache. */
 const i64 gap = stride_at_target(0, 1) - stride_at_target(0, 0);
 if (WIDTH >= parts * BAND && (gap > 3 || gap < -3)) {

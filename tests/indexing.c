@@ -149,6 +149,9 @@ ON_TARGETS(indexing, repeated_indices_take_their_values_in_order, INTERPRETER,
         expect_scatter(s, 40, 131, how, false);
         expect_scatter(s, 40, 131, how, true);
     }
+    stride_array many =
+        stride_remainder(stride_square(stride_arange(s, STRIDE_I64, 0, 5 * 30011, 1)), 5);
+    expect_values(stride_bincount(many, (stride_array){}, 0), 30011, 60022, 0, 0, 60022);
     stride_array counts = stride_bincount(INDICES(s, 3, 1, 3, 3), (stride_array){}, 5);
     expect_values(counts, 0, 1, 0, 3, 0);
     close_checked(s);

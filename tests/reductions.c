@@ -66,10 +66,10 @@ static const struct reduction *reduction_for(int code)
 
 COMPILED(every_division_of_the_work_gives_the_same_answer)
 {
-    static const stride_list shapes[] = {{2, {1, 1}},      {2, {7, 5}},      {2, {3, 100003}},
-                                         {2, {100003, 3}}, {2, {601, 599}},  {2, {70, 5003}},
-                                         {2, {5003, 70}},  {2, {10000, 33}}, {2, {20, 17003}},
-                                         {2, {3001, 12}},  {2, {350, 481}},  {3, {41, 90, 67}}};
+    static const stride_list shapes[] = {
+        {2, {1, 1}},     {2, {7, 5}},       {2, {3, 100003}},  {2, {100003, 3}}, {2, {601, 599}},
+        {2, {70, 5003}}, {2, {5003, 70}},   {2, {10000, 33}},  {2, {20, 17003}}, {2, {3001, 12}},
+        {2, {350, 481}}, {3, {41, 90, 67}}, {3, {25, 700, 4}}, {3, {301, 70, 3}}};
     static const int codes[] = {CODE(SUM), CODE(ARGMAX), CODE(VAR)};
     stride_session *s = open_on(target);
     for (const stride_list *shape = shapes; shape < shapes + LENGTH(shapes); shape++) {
@@ -124,7 +124,7 @@ ON_TARGETS(reductions, long_rows_of_narrow_and_wide_types_are_folded_whole, OPEN
     static const struct {
         stride_type type;
         int code;
-    } cases[] = {{STRIDE_BOOL, CODE(ALL)}, {STRIDE_I8, CODE(MIN)},   {STRIDE_I8, CODE(SUM)},
+    } cases[] = {{STRIDE_BOOL, CODE(ALL)}, {STRIDE_I8, CODE(MIN)},  {STRIDE_I8, CODE(SUM)},
                  {STRIDE_F16, CODE(MAX)},  {STRIDE_F64, CODE(MAX)}, {STRIDE_C128, CODE(MEAN)}};
     stride_session *s = open_on(target);
     for (int i = 0; i < LENGTH(cases); i++) {

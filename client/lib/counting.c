@@ -3,8 +3,7 @@
 
 static stride_array first_of_runs(struct task *task, stride_array sorted, bool equal_nan)
 {
-    stride_array firsts =
-        stride_ones(task->session, STRIDE_BOOL, STRIDE_SHAPE(task_count(sorted)));
+    stride_array firsts = stride_ones(task->session, STRIDE_BOOL, STRIDE_SHAPE(task_count(sorted)));
     stride_array before = stride_at(sorted, ":-1"),
                  differs = stride_not_equal(stride_at(sorted, "1:"), before);
     stride_assign(stride_at(firsts, "1:"),
@@ -88,10 +87,19 @@ static stride_array add_up(const struct task *task, stride_array bins, int64_t c
     return sums;
 }
 
+/* Without its sign, a negative element is the highest, so one pass finds that too. */
+static stride_array highest_bits(stride_array x, enum type type)
+{
+    stride_scope scope = stride_begin(x.session);
+    stride_array bits = task_cast(x, type_find(KIND_UNSIGNED, type_info[type].size));
+    return stride_end_with(
+        scope, task_cast(task_cast(stride_max(bits, STRIDE_ALL_AXES, false), type), TYPE_I64));
+}
+
 stride_array stride_bincount(stride_array x, stride_array weights, int64_t least_length)
 {
     struct task task;
-    int64_t range[2] = {0, -1};
+    int64_t highest = -1;
     if (!begin_counting(&task, "bincount", ARRAYS(x, weights)) ||
         procedure_check_vector(task.views, "x",
                                task.views->type == TYPE_BOOL ? TYPE_BOOL : TYPE_COUNT, ANY_LENGTH,
@@ -99,23 +107,20 @@ stride_array stride_bincount(stride_array x, stride_array weights, int64_t least
         return task_fail(&task);
     if (weights.session && type_info[task.views[1].type].kind == KIND_COMPLEX)
         return task_refuse(&task, ERR(TYPE), "the weights cannot be complex");
-    x = task.views->type == TYPE_BOOL ? stride_astype(x, STRIDE_U8) : x;
-    if (view_count(task.views) &&
-        !task_read(&task,
-                   stride_astype(stride_concat(ARRAYS(stride_min(x, STRIDE_ALL_AXES, true),
-                                                      stride_max(x, STRIDE_ALL_AXES, true)),
-                                               0),
-                                 STRIDE_I64),
-                   range, 2))
+    enum type type = task.views->type == TYPE_BOOL ? TYPE_U8 : task.views->type;
+    x = task_cast(x, type);
+    bool any = view_count(task.views);
+    if (any && !task_read(&task, highest_bits(x, type), &highest, 1))
         return task_fail(&task);
-    if (range[0] < 0 || least_length < 0)
+    bool negative = any && highest < 0 && type != TYPE_U64;
+    if (negative || least_length < 0)
         return task_refuse(&task, ERR(VALUE), "%s is negative: %lld",
-                           range[0] < 0 ? "an element" : "the least length",
-                           (long long)(range[0] < 0 ? range[0] : least_length));
-    if (view_count(task.views) && (uint64_t)range[1] >= MAX_ELEMENTS)
+                           negative ? "an element" : "the least length",
+                           (long long)(negative ? highest : least_length));
+    if (any && (uint64_t)highest >= MAX_ELEMENTS)
         return task_refuse(&task, ERR(RANGE), "there is no room to count up to %llu",
-                           (unsigned long long)range[1]);
-    return task_end(&task, add_up(&task, x, max_i64(range[1] + 1, least_length), weights,
+                           (unsigned long long)highest);
+    return task_end(&task, add_up(&task, x, max_i64(highest + 1, least_length), weights,
                                   weights.session ? TYPE_F64 : TYPE_I64));
 }
 

@@ -31,6 +31,7 @@ enum {
     CPU_LARGE_TEAM = 32,
     /* The turns that a row needs, to pay for starting and combining a team in the cache. */
     CPU_LEAST_TURNS = 16,
+    CPU_STREAMS = 16,
     /* More outputs than this are cut into only so many chunks. */
     CPU_FEW_OUTPUTS = 64,
     CPU_CHUNKS_PER_UNIT = 8,
@@ -72,6 +73,19 @@ static char *render_reduce(const void *recipe)
     return render_end(&rendering);
 }
 
+/* The elements on the operand's innermost axes, as far as those are all reduced, or all kept. */
+static int64_t inner_run(const struct instruction *root, bool reduced)
+{
+    const struct view *operand = &root->sources[0].view;
+    int order[MAX_RANK];
+    int64_t run = 1;
+    view_order(operand, order);
+    for (int place = operand->rank - 1;
+         place >= 0 && (root->reduced >> order[place] & 1) == reduced; place--)
+        run *= operand->axes[order[place]].length;
+    return run;
+}
+
 /* Sets the plan's sizes and direction, and lists the axes in running order: the reduced ones as
  * they lie in the operand, and the others as they lie in the result. */
 static void choose_order(const struct instruction *root, bool gpu, struct reduce_plan *plan,
@@ -84,9 +98,7 @@ static void choose_order(const struct instruction *root, bool gpu, struct reduce
     plan->outputs = view_count(&root->view);
     plan->total = plan->length = view_count(operand) / plan->outputs;
 
-    int64_t row = 1;
-    for (int place = rank - 1; place >= 0 && root->reduced >> in_operand[place] & 1; place--)
-        row *= operand->axes[in_operand[place]].length;
+    int64_t row = inner_run(root, true);
     bool any_row = gpu || plan->outputs < row || row == plan->length;
     plan->along = plan->outputs == 1 || row >= (any_row ? 2 : CPU_LEAST_ROW);
 
@@ -174,6 +186,21 @@ static int64_t cpu_row_team(const struct reduce_plan *plan, const struct instruc
     return plan->length > CPU_PIECE && fits_registers ? CPU_LARGE_TEAM : CPU_SMALL_TEAM;
 }
 
+/* The outputs that lie side by side in the operand; or all, if none do. */
+static int64_t output_run(const struct reduce_plan *plan, const struct instruction *root)
+{
+    int64_t run = inner_run(root, false);
+    return run > 1 ? run : plan->outputs;
+}
+
+/* Each run of outputs is a stream of its own through memory, so a group has few. */
+static int64_t cpu_across_width(const struct reduce_plan *plan, const struct instruction *root)
+{
+    int64_t run = output_run(plan, root), runs = min_i64(ceil_div(CPU_PIECE, run), CPU_STREAMS);
+    return min_i64(run < ACROSS_STATES ? runs * run : round_up(plan->width, ACROSS_STATES),
+                   plan->outputs);
+}
+
 static void shape_for_cpu(struct reduce_plan *plan, const struct instruction *root, int units)
 {
     int64_t worthwhile = plan->outputs * plan->length / CPU_LEAST_GROUP;
@@ -182,9 +209,9 @@ static void shape_for_cpu(struct reduce_plan *plan, const struct instruction *ro
     if (plan->along) {
         plan->team = cpu_row_team(plan, root);
     } else {
-        plan->width = min_i64(round_up(plan->width, ACROSS_STATES), plan->outputs);
         plan->team =
             power_below(clamp_i64(cpu_cached_states(root) / plan->outputs, 1, plan->length));
+        plan->width = plan->team > 1 ? plan->outputs : cpu_across_width(plan, root);
     }
     /* Each chunk leaves a state for every output, so it must be long enough to pay for that. */
     if (plan->outputs > CPU_FEW_OUTPUTS)
@@ -249,7 +276,7 @@ static void lower_reduce(struct job *job, const struct lowering *lowering)
     struct space space;
     space_begin(&space, &flat, &root->sources[0].view);
     space_arrange(&space, order);
-    space_describe(&space, plan.along ? plan.length : plan.outputs, formula);
+    space_describe(&space, plan.along ? plan.length : output_run(&plan, root), formula);
 
     struct step *step = flat.step;
     use_set sources = flat.sources[value];

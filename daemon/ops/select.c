@@ -28,6 +28,11 @@ enum {
     GPU_CHUNK = SELECT_LANES * GROUP_THREADS,
 };
 
+static bool adds_words(int code, enum type type)
+{
+    return code == OP(ADD) && type_is_integer(type) && type_info[type].size >= 4;
+}
+
 enum put_way select_put_way(int code, const struct view *updates, bool is_unique, bool gpu)
 {
     struct axis rows = matrix_rows(updates);
@@ -35,9 +40,7 @@ enum put_way select_put_way(int code, const struct view *updates, bool is_unique
         return PUT_ALONE;
     if (!gpu)
         return PUT_OWNED;
-    return code == OP(ADD) && type_is_integer(updates->type) && type_info[updates->type].size >= 4
-               ? PUT_ATOMIC
-               : PUT_RUNS;
+    return adds_words(code, updates->type) ? PUT_ATOMIC : PUT_RUNS;
 }
 
 int64_t select_chunk(int64_t length, bool gpu, int units)
@@ -70,6 +73,9 @@ static void lower_put(const struct instruction *root, const struct lowering *low
     int code = (int)procedure->parameters[0];
     enum put_way way = (enum put_way)procedure->parameters[1];
     int64_t count = view_count(&updates.view), width = matrix_columns(&updates.view).length;
+    int64_t rows = matrix_rows(&target.view).length;
+    bool tallies = !lowering->gpu_shape && width == 1 && rows <= PUT_TALLIES &&
+                   count >= 2 * CPU_LEAST_GROUP && adds_words(code, target.view.type);
     char combination[200], definitions[400];
     if (define_combination(combination, sizeof combination, code, target.view.type)) {
         target = direct_bits(target);
@@ -78,10 +84,10 @@ static void lower_put(const struct instruction *root, const struct lowering *low
     (void)snprintf(
         definitions, sizeof definitions,
         "%s\n#define ASSIGNS %d\n#define ALONE %d\n#define ATOMIC %d\n#define WIDTH %s\n",
-        combination, code == OP(ASSIGN), way == PUT_ALONE, way == PUT_ATOMIC,
+        combination, code == OP(ASSIGN), way == PUT_ALONE, way == PUT_ATOMIC || tallies,
         width > 1 ? "updates_shape[1]" : "1");
-    int64_t extent = matrix_rows(&target.view).length * type_info[target.view.type].size;
-    int64_t parts = way == PUT_OWNED && width == 1 && extent < CPU_LEAST_SHARED_BYTES
+    int64_t extent = rows * type_info[target.view.type].size;
+    int64_t parts = way == PUT_OWNED && !tallies && width == 1 && extent < CPU_LEAST_SHARED_BYTES
                         ? 1
                         : clamp_i64(count / CPU_LEAST_GROUP, 1, lowering->device->units);
     struct step *step = direct_launch(
