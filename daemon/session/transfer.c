@@ -16,8 +16,9 @@ enum {
     UPLOADED_SHARE_OF_LIMIT = 64,
     /* Each plane is a call to the driver. */
     MAX_PLANES = 64,
-    /* A GPU's copy engine takes rows one by one; a kernel gathers many narrow ones faster. */
-    NARROW_ROW = 64,
+    /* A device's copy takes rows one by one; a kernel gathers many narrow ones faster. */
+    GPU_NARROW_ROW = 64,
+    CPU_NARROW_ROW = 16,
     MAX_NARROW_ROWS = 4096,
 };
 
@@ -34,7 +35,8 @@ static bool as_copy(const struct view *view, bool gpu, struct copy *out)
     struct axis planes = merged.rank ? merged.axes[--merged.rank] : (struct axis){1, 0};
     if (merged.rank || rows.stride < width || planes.stride < 0 || planes.length > MAX_PLANES ||
         rows.stride * size > INT32_MAX ||
-        (gpu && width * size < NARROW_ROW && rows.length * planes.length > MAX_NARROW_ROWS))
+        (width * size < (gpu ? GPU_NARROW_ROW : CPU_NARROW_ROW) &&
+         rows.length * planes.length > MAX_NARROW_ROWS))
         return false;
     *out = (struct copy){.offset = (size_t)(view->offset * size),
                          .width = (size_t)(width * size),
