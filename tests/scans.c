@@ -347,6 +347,7 @@ Test(scans, bad_requests_name_their_cause)
     expect_error(s, stride_scan_many(many, 2, FOURS, 0, NULL, many + 2), STRIDE_ERROR_VALUE,
                  "1 initial values for 2 arrays");
     expect_error(s, stride_check(many[3]), STRIDE_ERROR_VALUE, "1 initial values");
+    many[2] = many[3] = x;
     expect_error(s, stride_scan_many(many, 5, &sum, 0, NULL, many), STRIDE_ERROR_RANGE,
                  "1 to 4 arrays, not 5");
     expect_error(s, stride_check(many[4]), STRIDE_ERROR_RANGE, "not 5");
