@@ -14,12 +14,13 @@ typedef unsigned long long u64;
 #define UNROLL _Pragma("unroll")
 #define VECTORIZE
 #define VECTORIZE_BY(width)
-#define ROLLED_LOOP
+#define ROLLED_LOOP _Pragma("unroll 1")
 #define SCALAR_LOOP
 #define prefetch_line(pointer)
 #define stream_line(to, from) memcpy(to, from, CACHE_LINE)
 #define stream_fence()
 #define AT_ADDRESS(type, address) ((type *)global_pointer(address))
+#define AS_ALIGNED(type, pointer) ((type *)(pointer))
 
 /* NVRTC 13.0 never finishes a kernel that gets its pointers from __cvta_global_to_generic. */
 DEVICE void *global_pointer(u64 address)

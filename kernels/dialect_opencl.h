@@ -27,6 +27,9 @@ typedef ulong u64;
 /* The next loop would vectorise only into gathers or scatters, which are slower. */
 #define SCALAR_LOOP _Pragma("clang loop vectorize(disable) unroll_count(8)")
 #define AT_ADDRESS(type, address) ((GLOBAL type *)(address))
+/* The mask changes no right address. A wrong one, at which a GPU would fault, fails on a CPU too.
+ */
+#define AS_ALIGNED(type, pointer) AT_ADDRESS(type, (u64)(pointer) & -sizeof(type))
 
 #define JOB GLOBAL const struct job *
 #define KERNEL(threads)                                                               \

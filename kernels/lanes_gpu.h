@@ -1,19 +1,23 @@
 /* kernels/lanes_gpu.h: on a GPU, a thread has LANES elements, so that their loads are in flight
  * together. Neighbouring threads have neighbouring elements. */
 
+/* packs_gpu.h gives some threads more. */
+#define MOST_LANES (PACK ? PACK : LANES)
+
 /* A lane that is not live repeats a valid element, so only its writes need a guard. */
 struct lanes {
-    index_t offset[LANES][WALKS];
-    bool live[LANES];
+    index_t offset[MOST_LANES][WALKS];
+    bool live[MOST_LANES];
+    bool packed;
 };
 
-#define EACH_LANE(l) \
-    UNROLL           \
-    for (int l = 0; l < LANES; l++)
-#define OFFSET(walk, l) (at->offset[l][walk])
+#if !PACK
+#define EACH_LANE(l) EACH_OF (l, LANES)
 #define ELEMENT(pointer, walk, l) pointer[OFFSET(walk, l)]
+#endif
+#define OFFSET(walk, l) (at->offset[l][walk])
 #define LIVE(l) (at->live[l])
-#define KEEP(type, name) type name[LANES]
+#define KEEP(type, name) type name[MOST_LANES]
 
 DEVICE void place_lane(JOB job, struct lanes *at, int l, const index_t *index, bool live)
 {
@@ -21,6 +25,7 @@ DEVICE void place_lane(JOB job, struct lanes *at, int l, const index_t *index, b
     for (int walk = 0; walk < WALKS; walk++)
         at->offset[l][walk] = walk_offset(job, walk, index);
     at->live[l] = live;
+    at->packed = false;
 }
 
 DEVICE void place_element(JOB job, struct lanes *at, int l, index_t element, bool live)

@@ -26,15 +26,15 @@ DEVICE struct state state_down(struct state s, int distance, LOCAL u64 *room)
 }
 
 /* Folds elements r, r + team, ... below end, of one output. */
-DEVICE struct state fold_elements(JOB job, index_t output, index_t r, index_t end)
+DEVICE struct state fold_spaced(JOB job, struct state s, index_t output, index_t r, index_t end)
 {
     const index_t team = (index_t)job->plan.team;
     const index_t first = job->plan.along ? output * (index_t)job->plan.length : output;
     const index_t pitch = job->plan.along ? 1 : (index_t)job->plan.outputs;
-    struct context context = {start(), r, team};
+    struct context context = {s, r, team};
     for (int step = LANES; r < end; r += team * LANES, step = step % SETTLE_STEPS + LANES) {
         struct lanes at;
-        EACH_LANE (l) {
+        EACH_OF (l, LANES) {
             const bool live = r + l * team < end;
             place_element(job, &at, l, first + (live ? r + l * team : r) * pitch, live);
         }
@@ -47,6 +47,27 @@ DEVICE struct state fold_elements(JOB job, index_t output, index_t r, index_t en
 #endif
     }
     return context.state;
+}
+
+/* Folds one member's share of an output's elements from begin to end. */
+DEVICE struct state fold_elements(JOB job, index_t output, int member, index_t begin, index_t end)
+{
+    struct context context = {start(), 0, 1};
+#if PACK
+    if (packs_are_aligned(job)) {
+        const index_t first = output * (index_t)job->plan.length;
+        const index_t head = LESSER(begin + (-(first + begin) & (PACK - 1)), end);
+        context.state = fold_spaced(job, context.state, output, begin + member, head);
+        begin = end - (end - head) % PACK;
+        for (context.r = head + member * PACK; context.r < begin;
+             context.r += (index_t)job->plan.team * PACK) {
+            struct lanes at;
+            place_pack(job, &at, first + context.r);
+            evaluate(job, &at, &context);
+        }
+    }
+#endif
+    return fold_spaced(job, context.state, output, begin + member, end);
 }
 
 KERNEL(GROUP_THREADS)
@@ -64,7 +85,7 @@ KERNEL(GROUP_THREADS)
         chunk = block / blocks;
         block -= chunk * blocks;
     }
-    const index_t first = chunk * (index_t)job->plan.chunk + member;
+    const index_t first = chunk * (index_t)job->plan.chunk;
     const index_t end = (index_t)LESSER((chunk + 1) * job->plan.chunk, job->plan.length);
 
     for (index_t base = block * width; base < LESSER((block + 1) * width, outputs);
@@ -72,10 +93,10 @@ KERNEL(GROUP_THREADS)
         const index_t output = base + column;
         struct state s = start();
         if (output < outputs && job->plan.combines)
-            for (index_t r = first; r < end; r += team)
+            for (index_t r = first + member; r < end; r += team)
                 s = combine(s, *partial(job, r, output));
         else if (output < outputs)
-            s = fold_elements(job, output, first, end);
+            s = fold_elements(job, output, member, first, end);
         for (int apart = team / 2; apart; apart /= 2)
             s = combine(s, state_down(s, apart * spacing, room));
         if (output < outputs && !member)

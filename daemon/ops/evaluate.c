@@ -101,7 +101,9 @@ static void write_fetch(const struct writer *writer, int n)
     const struct formula *formula = writer->formula;
     const struct node *node = &formula->nodes[n];
     int stride = abs((formula->row ? formula->outer : formula->inner)[node->walk]);
-    if (!formula->gpu && stride && stride != ANY_STRIDE)
+    if (formula->pack)
+        (void)fprintf(writer->out, "    LOAD_PACK(p%d, %d);\n", n, node->walk);
+    else if (!formula->gpu && stride && stride != ANY_STRIDE)
         (void)fprintf(writer->out, "    FETCH_AHEAD(p%d, %d, %d);\n", n, node->walk,
                       (int)max_i64(CACHE_LINE / (stride * type_info[node->type].size), 1));
 }

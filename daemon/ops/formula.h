@@ -25,7 +25,7 @@ enum node_kind {
 enum route {
     ROUTE_DIRECT,
     ROUTE_TILE,   /* a load that is turned round in a tile */
-    ROUTE_STREAM, /* a store that a CPU sends past its caches */
+    ROUTE_STREAM, /* a store of all lanes at once: past a CPU's caches, or in a GPU's packs */
 };
 
 struct node {
@@ -51,6 +51,7 @@ struct formula {
     uint16_t node_count, operand_count, scalar_words, record_words;
     uint8_t gpu, wide, rank, walks, wraps;
     uint8_t lanes;   /* of a GPU thread */
+    uint8_t pack;    /* neighbours that a GPU thread may move in one access, or 0 */
     uint8_t tile;    /* its side, or 0 */
     uint8_t carried; /* bytes in the unit that carrying jobs copy, or 0 */
     uint8_t row;     /* the length of a CPU's short rows, or 0 */

@@ -1,5 +1,6 @@
 /* ops/map.c: element-wise work. */
 #include "ops/family.h"
+#include "ops/packs.h"
 #include "ops/render.h"
 #include "ops/renew.h"
 #include "proto/util.h"
@@ -45,8 +46,7 @@ static char *render_map(const void *recipe)
         for (const struct node *node = formula->nodes; node < formula->nodes + formula->node_count;
              node++)
             if (node->route == ROUTE_TILE)
-                (void)fprintf(out, " X(%s, %d, %d)", type_info[node->type].code, node->slot,
-                              node->walk);
+                render_listed(out, node);
         (void)fputs("\n", out);
     }
     (void)fputs(map_h, out);
@@ -128,7 +128,7 @@ static struct map_plan choose_plan(const struct formula *formula, const struct v
         plan.count *= ceil_div(shape->axes[k].length,
                                formula->tile && k >= shape->rank - 2 ? formula->tile : 1);
     if (formula->gpu) {
-        plan.chunk = formula->tile ? 1 : GROUP_THREADS * formula->lanes;
+        plan.chunk = formula->tile ? 1 : GROUP_THREADS * max_i64(formula->lanes, formula->pack);
         return plan;
     }
     int64_t groups =
@@ -173,6 +173,8 @@ static void lower_map(struct job *job, const struct lowering *lowering)
         formula->lanes = (uint8_t)min_i64(
             record_gpu_lanes(formula),
             formula->tile ? formula->tile * formula->tile / GROUP_THREADS : UINT8_MAX);
+    if (formula->gpu && !formula->tile)
+        packs_choose(formula, &space, INT64_MAX);
 
     struct launch *launch = &flat.step->launch;
     struct map_plan plan = choose_plan(formula, space_shape(&space), lowering->device->units);

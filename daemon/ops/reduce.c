@@ -1,6 +1,7 @@
 /* ops/reduce.c: reductions. The order in which elements meet follows from the operand's layout, its
  * axes and the device, and never from what is fused into the job. */
 #include "ops/family.h"
+#include "ops/packs.h"
 #include "ops/record.h"
 #include "ops/state.h"
 #include "proto/util.h"
@@ -277,6 +278,9 @@ static void lower_reduce(struct job *job, const struct lowering *lowering)
     space_begin(&space, &flat, &root->sources[0].view);
     space_arrange(&space, order);
     space_describe(&space, plan.along ? plan.length : output_run(&plan, root), formula);
+    /* Packs change the order in which elements meet, which only exact types allow. */
+    if (formula->gpu && plan.along && !type_is_inexact(root->sources[0].as))
+        packs_choose(formula, &space, plan.chunk / plan.team);
 
     struct step *step = flat.step;
     use_set sources = flat.sources[value];

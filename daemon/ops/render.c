@@ -5,6 +5,7 @@
 
 #include "ops/evaluate.h"
 #include "ops/functions.h"
+#include "ops/packs.h"
 #include "proto/util.h"
 
 static const char prelude[] = {
@@ -56,6 +57,11 @@ void render_scalar(FILE *out, enum type type, const char *job, int word)
     else
         (void)fprintf(out, "load_%s((stored_%s)%s->word[%d])", type_info[type].code,
                       type_info[type].code, job, word);
+}
+
+void render_listed(FILE *out, const struct node *node)
+{
+    (void)fprintf(out, " X(%s, %d, %d)", type_info[node->type].code, node->slot, node->walk);
 }
 
 void render_user_header(FILE *out, bool has_complex)
@@ -136,12 +142,12 @@ FILE *render_begin(struct rendering *rendering, const struct formula *formula, c
                   "#define PLAN %s\n#define RANK %d\n#define WALKS %d\n#define WRAPS %d\n"
                   "#define WORDS %d\n#define WIDE %d\n#define index_t %s\n#define LANES %d\n"
                   "#define THREADS %s\n#define VECTOR_WIDTH %d\n#define ROW %d\n#define AHEAD "
-                  "%d\n#define STACK %d\n",
+                  "%d\n#define STACK %d\n#define PACK %d\n",
                   plan, formula->rank, formula->walks, formula->wraps,
                   formula->operand_count + formula->scalar_words, formula->wide,
                   formula->wide ? "i64" : "i32", formula->gpu ? formula->lanes : cpu_lanes(formula),
                   formula->gpu ? "GROUP_THREADS" : "1", vector_width(formula), formula->row,
-                  formula->tile ? formula->tile : CPU_FETCH_AHEAD, formula->stacks);
+                  formula->tile ? formula->tile : CPU_FETCH_AHEAD, formula->stacks, formula->pack);
     const struct node *stream = find_stream(formula);
     if (stream)
         (void)fprintf(out,
@@ -151,6 +157,7 @@ FILE *render_begin(struct rendering *rendering, const struct formula *formula, c
     if (formula->row)
         define_strides(out, "ROW_STRIDE", formula->outer, formula->walks, formula->rank - 2);
     (void)fprintf(out, "%s%s", job_h, formula->gpu ? lanes_gpu_h : lanes_cpu_h);
+    packs_define(out, formula);
     functions_define(out, formula);
     return out;
 }

@@ -28,3 +28,5 @@ const char *render_user_type(enum type type);
 const char *render_user_cast(enum type type);
 /* Defines T, and the macros that describe it. */
 void render_type_macros(FILE *out, enum type type);
+/* A load or a store, as an item of a macro's list: X(type, slot, walk). */
+void render_listed(FILE *out, const struct node *node);
