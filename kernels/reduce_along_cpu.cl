@@ -2,11 +2,12 @@
  *
  * A piece of the job's space is evaluated into the first cache, and then folded by loops whose
  * widths are constants, so that the states stay in registers. An output has TEAM states; or, if its
- * elements are only LENGTH, it has one, and a vector holds several outputs. */
+ * elements are only LENGTH, it has one, and a vector holds several outputs. One that counts
+ * positions also has one, and searches each piece. */
 
 /* Narrow elements would leave a piece's fixed costs too little to spread over. */
 #define PIECE (sizeof(T) < 4 ? 8 / (i64)sizeof(T) * CPU_PIECE : CPU_PIECE)
-#define PIECES_TO_SETTLE (LENGTH ? 1 : SETTLE_STEPS * TEAM / CPU_PIECE)
+#define PIECES_TO_SETTLE (TEAM == 1 ? 1 : SETTLE_STEPS * TEAM / CPU_PIECE)
 
 struct context {
     T value[PIECE] ALIGNED(64);
@@ -42,6 +43,11 @@ DEVICE void fold_piece(struct states *states, i64 first, bool fresh, const struc
             s = FOLD(s, output * LENGTH + k, k);
         put(states, first + output, s);
     }
+#elif defined COUNTS_POSITIONS
+    for (i64 output = 0; output < outputs; output++)
+        put(states, first + output,
+            search(fresh ? start() : get(states, first + output), context->value + output * count,
+                   r, count));
 #else
     const i64 rest = (u64)count % TEAM, whole = count - rest;
     for (i64 from = 0; from < outputs * count; from += count, first += TEAM) {
@@ -65,26 +71,6 @@ DEVICE void fold_piece(struct states *states, i64 first, bool fresh, const struc
 #endif
 }
 
-/* Whether one of a piece's elements could change the result. Most cannot change a position, which
- * is slow to keep. */
-DEVICE bool matters(const struct states *states, i64 first, const struct context *context,
-                    i64 count)
-{
-#ifdef COUNTS_POSITIONS
-    const T best = states->best[first];
-#if BITS < 32
-    u8 beaten = 0;
-#else
-    W beaten = 0;
-#endif
-    for (i64 k = 0; k < count; k++)
-        beaten |= BEATS(context->value[k], best);
-    return beaten;
-#else
-    return true;
-#endif
-}
-
 DEVICE void reduce(JOB job, i64 chunk, i64 output, i64 count)
 {
     const i64 length = job->plan.length, end = LESSER((chunk + 1) * job->plan.chunk, length);
@@ -99,8 +85,7 @@ DEVICE void reduce(JOB job, i64 chunk, i64 output, i64 count)
             ROLLED_LOOP
             for (i64 k = 0; k < outputs; k += CACHE_LINE / sizeof *result)
                 prefetch_line(result + done + k);
-            if (piece == 1 || matters(&states, done * TEAM, &context, each))
-                fold_piece(&states, done * TEAM, piece == 1, &context, outputs, r, each);
+            fold_piece(&states, done * TEAM, piece == 1, &context, outputs, r, each);
             if (!LENGTH && piece % PIECES_TO_SETTLE == 0)
                 settle_lanes(&states, done * TEAM, TEAM);
         }

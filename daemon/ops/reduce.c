@@ -12,6 +12,9 @@ static const char reduce_results_h[] = {
 static const char reduce_cpu_h[] = {
 #embed "kernels/reduce_cpu.h"
     , 0};
+static const char reduce_search_cpu_h[] = {
+#embed "kernels/reduce_search_cpu.h"
+    , 0};
 static const char reduce_along_cpu[] = {
 #embed "kernels/reduce_along_cpu.cl"
     , 0};
@@ -50,12 +53,13 @@ static char *render_reduce(const void *recipe)
     const struct formula *formula = recipe;
     const struct node *emit = &formula->nodes[formula->node_count - 1];
     const char *result = type_info[formula->result_type].code;
+    bool counts = op_find(formula->code)->yields == YIELDS_INDEX && emit->argument_count == 1;
     struct rendering rendering;
     FILE *out = render_begin(&rendering, formula, "reduce_plan");
     (void)fprintf(out, "#define STORED_RESULT stored_%s\n#define STORE_RESULT store_%s\n", result,
                   result);
     if (op_find(formula->code)->yields == YIELDS_INDEX)
-        (void)fprintf(out, "#define %s_POSITIONS\n", emit->argument_count > 1 ? "LOADS" : "COUNTS");
+        (void)fprintf(out, "#define %s_POSITIONS\n", counts ? "COUNTS" : "LOADS");
     state_define(out, formula->code, emit->type, true);
     (void)fputs(reduce_results_h, out);
     if (formula->gpu)
@@ -63,8 +67,9 @@ static char *render_reduce(const void *recipe)
     else if (formula->team)
         (void)fprintf(out,
                       "#define TEAM %d\n#define LENGTH %d\n#define STATES (2 * ALONG_STATES)\n"
-                      "#define OUTPUTS_AT_ONCE (ALONG_STATES / TEAM)\n%s%s",
-                      formula->team, formula->length, reduce_cpu_h, reduce_along_cpu);
+                      "#define OUTPUTS_AT_ONCE (ALONG_STATES / TEAM)\n%s%s%s",
+                      formula->team, formula->length, reduce_cpu_h,
+                      counts ? reduce_search_cpu_h : "", reduce_along_cpu);
     else
         (void)fprintf(out,
                       "#define STATES ACROSS_STATES\n"
@@ -171,6 +176,11 @@ static int64_t cpu_cached_states(const struct instruction *root)
     return CPU_PIECE * clamp_i64(8 / type_info[root->sources[0].as].size, 1, 8);
 }
 
+static bool is_unrolled(const struct reduce_plan *plan)
+{
+    return plan->length <= CPU_LONGEST_UNROLLED && plan->outputs * plan->length >= LARGE;
+}
+
 /* A team of CPU_PIECE or more lies in the cache, and a smaller one in registers. */
 static int64_t cpu_row_team(const struct reduce_plan *plan, const struct instruction *root)
 {
@@ -178,7 +188,7 @@ static int64_t cpu_row_team(const struct reduce_plan *plan, const struct instruc
     bool adds = root->code == OP(SUM) || root->code == OP(MEAN);
     bool chooses = root->code == OP(MIN) || root->code == OP(MAX) || root->view.type == TYPE_BOOL;
     int64_t cached = cpu_cached_states(root);
-    if (plan->length <= CPU_LONGEST_UNROLLED && plan->outputs * plan->length >= LARGE)
+    if (is_unrolled(plan))
         return 1;
     /* Other states are too large to load and store for each element. */
     if ((adds || chooses) && plan->length >= CPU_LEAST_TURNS * cached)
@@ -268,11 +278,12 @@ static void lower_reduce(struct job *job, const struct lowering *lowering)
     formula->lanes = (uint8_t)(formula->gpu ? gpu_lanes(formula, &plan) : 0);
     formula->code = (uint8_t)root->code;
     formula->result_type = (uint8_t)root->view.type;
-    formula->team = (uint8_t)(!formula->gpu && plan.along && plan.team < CPU_PIECE ? plan.team : 0);
+    if (!formula->gpu && plan.along && plan.team < CPU_PIECE)
+        formula->team = (uint8_t)(root->source_count > 1 && position < 0 ? 1 : plan.team);
     formula->fetches =
         !formula->gpu && (uint64_t)(plan.outputs * plan.length * formula_loaded_bytes(formula)) >=
                              lowering->device->cache_size;
-    formula->length = (uint8_t)(formula->team == 1 ? plan.length : 0);
+    formula->length = (uint8_t)(formula->team && is_unrolled(&plan) ? plan.length : 0);
 
     struct space space;
     space_begin(&space, &flat, &root->sources[0].view);
