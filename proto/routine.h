@@ -4,6 +4,8 @@
 #include "proto/check.h"
 
 enum { MAX_FFT_RANK = 3, MAX_ROUTINE_OPERANDS = 4 };
+/* A batch of so many small matrices goes to our kernels, and not to a library. */
+enum { MANY_MATRICES = 32 };
 
 /* For procedure_check. */
 int routine_check(const struct call *call, const struct view *views, struct error *err);

@@ -179,6 +179,41 @@ CALLED(factors_multiply_back_to_their_matrices)
     close_checked(s);
 }
 
+ON_TARGETS(numerics, many_small_matrices_are_factored_by_our_kernels, OPENCL, OPENCL_GPU_SHAPE,
+           CUDA)
+{
+    enum { MANY = 270, N = 3 };
+    const stride_array none = {};
+    stride_session *s = open_on(target);
+    for (stride_type type = STRIDE_F32; type <= STRIDE_C128; type += STRIDE_C128 - STRIDE_F32) {
+        double tolerance = (double)(3000 * epsilon(component(type)));
+        stride_array wide = filled(s, type, STRIDE_SHAPE(MANY, N, N + 2));
+        stride_array tall = stride_conj(stride_matrix_transpose(wide));
+        stride_array square = stride_matmul(wide, tall);
+        cr_expect(is_product(wide, none, tall, square, 0));
+        stride_eig_result eigen = stride_eigh(square);
+        cr_expect(is_product(eigen.eigenvectors, eigen.eigenvalues,
+                             stride_conj(stride_matrix_transpose(eigen.eigenvectors)), square,
+                             tolerance));
+        square = stride_add(square, stride_eye(s, type, N, N, 0));
+        stride_array lower = stride_cholesky(square, false), flipped = stride_at(square, ":, ::-1");
+        cr_expect(is_product(lower, none, stride_conj(stride_matrix_transpose(lower)), square,
+                             tolerance));
+        cr_expect(is_product(flipped, none, stride_solve(flipped, wide), wide, tolerance));
+        stride_assign(stride_at(square, "257::4, 1"), 0);
+        stride_array signs = stride_real(stride_round(stride_slogdet(flipped).sign));
+        expect_values(stride_at(signs, "255:259"), -1, -1, 0, -1);
+        expect_read_fails(s, stride_solve(square, wide), STRIDE_ERROR_VALUE,
+                          "solve: matrix 257 of the batch is singular");
+        expect_read_fails(s, stride_cholesky(square, false), STRIDE_ERROR_VALUE,
+                          "matrix 257 of the batch is not positive definite");
+        stride_assign(stride_at(square, "100, 2, 0"), NAN);
+        expect_read_fails(s, stride_eigh(square).eigenvalues, STRIDE_ERROR_VALUE,
+                          "matrix 100 of the batch did not converge, or is not finite");
+    }
+    close_checked(s);
+}
+
 CALLED(an_unfit_matrix_fails_the_results_and_is_named)
 {
     const double entries[] = {0, 2, 4, 0, 1, 2, 2, 4};

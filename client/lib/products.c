@@ -4,6 +4,9 @@
 #include "lib/task.h"
 #include "proto/routine.h"
 
+/* In a batch of products that are no larger, a library's cost for each would outweigh the work. */
+enum { MOST_SUMMED_TERMS = 128 };
+
 /* float16 sums in float32, as it does in NumPy. */
 static enum type working_type(enum type type)
 {
@@ -113,6 +116,13 @@ static stride_array multiply(struct task *task, stride_array a, stride_array b)
     stride_array product = task_zeros(task, working, &shape);
     if (!k || !task_count(product))
         return task_cast(product, type);
+    if (view_count(&other) >= MANY_MATRICES && m * n <= MOST_SUMMED_TERMS / k &&
+        shape.rank < MAX_RANK) {
+        stride_assign(product,
+                      sum_along(stride_expand_dims(a, -2),
+                                stride_expand_dims(stride_matrix_transpose(b), -3), working));
+        return task_cast(product, type);
+    }
     a = stretch(task_cast(a, working), &batch, m, k);
     b = task_cast(b, working);
     if (!routine_takes(working))

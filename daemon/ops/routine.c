@@ -5,6 +5,7 @@
 
 #include "ops/direct.h"
 #include "ops/record.h"
+#include "ops/small_matrices.h"
 #include "proto/util.h"
 
 /* Products that a unit makes in the time of one addition of a kernel's. */
@@ -82,30 +83,36 @@ static int64_t describe_factoring(const struct procedure *procedure, struct rout
     return view_count(first) * min_i64(out->m, out->n);
 }
 
+int routine_blame(int code, int64_t matrix, struct error *err)
+{
+    char which[60] = "the matrix";
+    if (matrix >= 0)
+        (void)snprintf(which, sizeof which, "matrix %" PRId64 " of the batch", matrix);
+    return fail(err, ERR(VALUE), "%s %s", which,
+                code == OP(CHOLESKY) ? "is not positive definite"
+                : code == OP(SOLVE)  ? "is singular"
+                                     : "did not converge, or is not finite");
+}
+
 static int explain_factoring(void *context, const int64_t *status, struct error *err)
 {
     const struct routine *routine = context;
-    int32_t info = 0;
-    int64_t n = 0;
-    char which[60] = "the matrix";
-    /* A determinant may well be 0. */
-    for (; n < routine->batches && (!info || (info > 0 && routine->code == OP(LU))); n++)
+    for (int64_t n = 0; n < routine->batches; n++) {
+        int32_t info;
         memcpy(&info, (const int32_t *)status + n, sizeof info);
-    if (routine->batches > 1)
-        (void)snprintf(which, sizeof which, "matrix %" PRId64 " of the batch", n - 1);
-    if (info < 0)
-        return fail(err, ERR(MEMORY), "the library has no room to work on %s (its error %d)", which,
-                    info);
-    if (!info || routine->code == OP(LU))
-        return 0;
-    return fail(err, ERR(VALUE), "%s %s", which,
-                routine->code == OP(CHOLESKY) ? "is not positive definite"
-                : routine->code == OP(SOLVE)  ? "is singular"
-                                              : "did not converge, or is not finite");
+        if (info < 0)
+            return fail(err, ERR(MEMORY), "the library has no room to work (its error %d)", info);
+        /* A determinant may well be 0. */
+        if (info && routine->code != OP(LU))
+            return routine_blame(routine->code, routine->batches > 1 ? n : -1, err);
+    }
+    return 0;
 }
 
 static void lower_routine(struct job *job, const struct lowering *lowering)
 {
+    if (small_matrices_lower(job, lowering))
+        return;
     const struct procedure *procedure = job->root->procedure;
     const struct view *first = &procedure->operands->view;
     struct batch *batch = lowering->batch;

@@ -172,6 +172,27 @@ def test_calls(code):
         agree(run, *hosts, rtol=1e-9 * (code in calls(ROUNDED)) * (1e4 if "f4" in code else 1))
 
 
+@pytest.mark.parametrize(("side", "dtype"), [(1, "f8"), (2, "c8"), (5, "f8"), (8, "c16")])
+def test_many_small_matrices(side, dtype):
+    """They have kernels of their own. Most of these are singular, or have equal eigenvalues."""
+    rtol = 2000 * np.finfo(dtype).eps
+    x = numbers((3, 20, side, side), dtype)
+    regular = (x + 20 * side * np.eye(side, dtype=dtype))[..., ::-1, :]
+    agree(lambda m, a: (m.linalg.inv(a), m.linalg.det(a)), regular, rtol=rtol)
+    agree(lambda m, a, b: m.linalg.solve(a, b[0, :, :, :2]), regular, x, rtol=rtol)
+    agree(lambda m, a: (a[..., :2] @ a[0, :, ::-1][:, :2], a @ a[..., :1]), x)
+    x[0, :, :, 1:] = 0
+    x[1, :10] = np.eye(side)
+    for scale in (1, np.finfo(dtype).max / 4096, np.finfo(dtype).tiny):
+        hermitian = (x @ x.mT.conj()) * scale
+        values, vectors = map(np.asarray, xp.linalg.eigh(xp.asarray(np.tril(hermitian))))
+        want = np.linalg.eigvalsh(x @ x.mT.conj())
+        np.testing.assert_allclose(values / scale, want, 0, rtol * want.max())
+        assert abs(vectors.mT.conj() @ vectors - np.eye(side)).max() < rtol
+        rebuilt = vectors * (values / scale)[..., None, :] @ vectors.mT.conj()
+        assert abs(rebuilt - x @ x.mT.conj()).max() <= rtol * want.max()
+
+
 def test_descending_is_stable_with_nan_last():
     x = xp.asarray([1, np.nan, 3, -0.0, 3, 0])
     assert xp.argsort(x, descending=True).tolist() == [2, 4, 0, 3, 5, 1]
