@@ -34,7 +34,7 @@ typedef u32 grade;
     const grade flip = FLIP;                                                             \
     grade lowest = 0;                                                                    \
     int passes = most_passes;                                                            \
-    if (KEY_BITS == 64 && least_shape[0]) {                                              \
+    if (KEY_BITS >= 32 && least_shape[0]) {                                              \
         const grade a = GRADE(least(0, 0), flip), b = GRADE(greatest(0, 0), flip);       \
         lowest = LESSER(a, b);                                                           \
         while (passes > 1 && !((a - lowest + (b - lowest)) >> SORT_BITS * (passes - 1))) \

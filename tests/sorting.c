@@ -81,8 +81,10 @@ SORTED(wide_integers_take_as_many_passes_as_their_range_needs)
     static const int64_t spreads[] = {1, 256, 257, 70000, 1 << 30, 0};
     stride_session *s = open_on(target);
     for (int i = 0; i < LENGTH(spreads); i++)
-        for (int orders = 0; orders < 2; orders++)
+        for (int orders = 0; orders < 2; orders++) {
             expect_sorted(s, STRIDE_I64, 1, 4999 + i % 2, spreads[i], orders);
+            expect_sorted(s, STRIDE_I32, 1, 4999 + i % 2, spreads[i], orders);
+        }
     close_checked(s);
 }
 

@@ -48,10 +48,10 @@ static void add_passes(struct composer *composer, int code, const struct source 
     struct source operands[SORT_OPERANDS] = {[SORT_KEYS] = *keys};
     make_room(composer, code, result, passes, operands);
     /* Wide integers are mostly small, and their range tells the device which passes to skip. */
+    bool ranged = type_is_integer(type) && passes >= 4 && passes == type_info[type].size;
     for (int high = 0; high < 2; high++)
-        operands[SORT_LEAST + high] = type_is_integer(type) && passes == sizeof(int64_t)
-                                          ? compose_reduction(composer, OP(MIN) + high, keys)
-                                          : compose_nothing(type, 2);
+        operands[SORT_LEAST + high] =
+            ranged ? compose_reduction(composer, OP(MIN) + high, keys) : compose_nothing(type, 2);
     parameters[SORT_CHUNK] = chunk;
     if (chunk >= length && !pipeline->gpu_shape) {
         parameters[SORT_LAUNCH] = SORT_WHOLE;

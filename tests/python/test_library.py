@@ -193,6 +193,14 @@ def test_many_small_matrices(side, dtype):
         assert abs(rebuilt - x @ x.mT.conj()).max() <= rtol * want.max()
 
 
+@pytest.mark.parametrize("dtypes", ["i1 i8", "i8 u2", "u8 i1", "? i4", "i4 f4"])
+def test_isin_of_many_values(dtypes):
+    values, known = (numbers((150, 150 >> 7 * i), t, i) for i, t in enumerate(dtypes.split()))
+    agree(lambda m, x, y: (m.isin(x.T, y[:5]), m.isin(x, y[-2:], invert=True)), values, known)
+    ends = np.array([-(2**63), 2**63 - 1, 0]).repeat(9000)
+    agree(lambda m, x: [m.isin(x, y) for y in (x[:1], x[9000:9001], x[::9000], x[0])], ends)
+
+
 def test_descending_is_stable_with_nan_last():
     x = xp.asarray([1, np.nan, 3, -0.0, 3, 0])
     assert xp.argsort(x, descending=True).tolist() == [2, 4, 0, 3, 5, 1]

@@ -15,6 +15,8 @@ from ._shapes import flat_unless, ndim, stack
 if TYPE_CHECKING:
     from ._array import Array
 
+_LEAST_LOOKED_UP = 1 << 14  # elements that pay for the wait to read a range
+
 
 def sort(
     x: Any,
@@ -61,13 +63,29 @@ def searchsorted(x1: Any, x2: Any, /, side: str = "left", sorter: Any = None) ->
     return _core.searchsorted(keys if sorter is None else keys[sorter], values, side == "right")
 
 
+def _look_up(values: Array, known: Array) -> Array | None:
+    """Many integers are found sooner in a table, unless that would be larger than they are."""
+    if values.size < _LEAST_LOOKED_UP or np.result_type(values.dtype, known.dtype, "i8") != "i8":
+        return None
+    known = known.astype("i8", copy=False)
+    low, high = stack([known.min(), known.max()]).tolist()
+    if high - low > 8 * (values.size + known.size):
+        return None
+    table = full(high - low + 1, False, device=values.device)
+    table[known - low] = True
+    nearest = values.astype("i8", copy=False).clip(low, high)
+    return table[nearest - low] & (nearest == values)
+
+
 def isin(element: Any, test_elements: Any, /, *, invert: bool = False) -> Array:
     values, known = gather_operands([element, test_elements])
     if not known.size:
         return full(values.shape, bool(invert), device=values.device)
-    known = sort(known, None)
-    nearest = known[searchsorted(known, values)[...].clip(None, known.size - 1)[...]]
-    return nearest != values if invert else nearest == values
+    found = _look_up(values, known)
+    if found is None:
+        known = sort(known, None)
+        found = known[searchsorted(known, values).clip(None, known.size - 1)] == values
+    return ~found if invert else found
 
 
 class UniqueAllResult(NamedTuple):
