@@ -88,9 +88,14 @@ static stride_array repeat_each(struct task *task, stride_array x, stride_array 
     if (found[0] < 0 || max_i64(found[1], found[2]) > MAX_ELEMENTS)
         return task_refuse(task, found[0] < 0 ? ERR(VALUE) : ERR(RANGE), "cannot repeat %lld times",
                            (long long)(found[0] < 0 ? found[0] : max_i64(found[1], found[2])));
-    return task_end(
-        task, stride_take(x, stride_searchsorted(ends, task_positions(task, found[2], 0, 1), true),
-                          axis));
+    /* A position takes the element whose number is that of the runs that end at or before it. */
+    stride_array ending = stride_zeros(task->session, length > INT32_MAX ? STRIDE_I64 : STRIDE_I32,
+                                       STRIDE_SHAPE(found[2] + 1));
+    if (task_count(ending))
+        stride_set(ending, "@", &ends, 1, STRIDE_ADD);
+    stride_array ended = stride_cumulative_sum(stride_at(ending, ":-1"), 0,
+                                               &(stride_scan_options){.keep_type = true});
+    return task_end(task, stride_take(x, ended, axis));
 }
 
 stride_array(stride_repeat)(stride_array x, stride_operand repeats, int64_t axis)

@@ -122,6 +122,7 @@ m.unique(a, True, True, True); m.unique(z); m.unique_counts(i); m.unique(a[:0], 
 m.unique(m.where(a > 0, a, m.nan), return_counts=True); m.bincount(i, v[:7], 6); m.bincount(i[:0])
 m.histogram(a); m.histogram(v, [-3, 0, 1, 8], weights=v); m.histogram(i, 4, (1, 3), True)
 m.repeat(a, 2); m.repeat(a, i[:4], 0); m.repeat(a, [3], 1); m.tile(a, (2, 1, 3)); m.tile(v, 0)
+m.repeat(v[:7], i); m.repeat(v[:7], 0 * i); m.repeat(v[:0], i[:0])
 m.diff(s, 2, 1); m.diff(a > 0); m.diff(a, 1, 0, 0, a); m.diff(v, 20); m.tril(s, -1); m.triu(v, 2)
 m.meshgrid(v, i, a[0]); m.meshgrid(v, i, indexing="ij", sparse=True); m.stack([a, a], -1)
 m.pad(a, ((1, 2), (0, 3)), constant_values=((1, 2), (3, 4))); m.pad(s, 1)
