@@ -32,9 +32,10 @@ DEVICE void deliver_lanes(JOB job, i64 chunk, i64 output, i64 count, const struc
 {
     GLOBAL STORED_RESULT *const result = AT_ADDRESS(STORED_RESULT, job->plan.result) + output;
     if (job->plan.chunks > 1) {
+        GLOBAL struct state *const partials = partial(job, chunk, output);
         SCALAR_LOOP
         for (i64 lane = 0; lane < count; lane++)
-            *partial(job, chunk, output + lane) = get(states, first + lane);
+            partials[lane] = get(states, first + lane);
         return;
     }
     VECTORIZE

@@ -39,6 +39,9 @@ enum {
     /* More outputs than this are cut into only so many chunks. */
     CPU_FEW_OUTPUTS = 64,
     CPU_CHUNKS_PER_UNIT = 8,
+    /* Elements for each output in a chunk: at the least, and where the cores have work without. */
+    CPU_LEAST_CHUNK = 64,
+    CPU_SPARE_CHUNK = 1024,
     CPU_LEAST_GROUP = 1 << 16,
     GPU_GROUPS_PER_UNIT = 16,
     GPU_LEAST_STEPS = 16,
@@ -204,12 +207,16 @@ static int64_t output_run(const struct reduce_plan *plan, const struct instructi
     return run > 1 ? run : plan->outputs;
 }
 
-/* Each run of outputs is a stream of its own through memory, so a group has few. */
-static int64_t cpu_across_width(const struct reduce_plan *plan, const struct instruction *root)
+/* Each run of outputs is a stream of its own through memory, so a group has few. A long run is cut
+ * into blocks that the cores share evenly. */
+static int64_t cpu_across_width(const struct reduce_plan *plan, const struct instruction *root,
+                                int units)
 {
     int64_t run = output_run(plan, root), runs = min_i64(ceil_div(CPU_PIECE, run), CPU_STREAMS);
-    return min_i64(run < ACROSS_STATES ? runs * run : round_up(plan->width, ACROSS_STATES),
-                   plan->outputs);
+    if (run < ACROSS_STATES)
+        return min_i64(runs * run, plan->outputs);
+    int64_t blocks = round_up(ceil_div(plan->outputs, round_up(plan->width, ACROSS_STATES)), units);
+    return round_up(ceil_div(plan->outputs, blocks), CPU_PIECE);
 }
 
 static void shape_for_cpu(struct reduce_plan *plan, const struct instruction *root, int units)
@@ -222,12 +229,14 @@ static void shape_for_cpu(struct reduce_plan *plan, const struct instruction *ro
     } else {
         plan->team =
             power_below(clamp_i64(cpu_cached_states(root) / plan->outputs, 1, plan->length));
-        plan->width = plan->team > 1 ? plan->outputs : cpu_across_width(plan, root);
+        plan->width = plan->team > 1 ? plan->outputs : cpu_across_width(plan, root, units);
     }
     /* Each chunk leaves a state for every output, so it must be long enough to pay for that. */
     if (plan->outputs > CPU_FEW_OUTPUTS)
         groups = record_cpu_groups(worthwhile, units, CPU_CHUNKS_PER_UNIT);
-    split_length(plan, min_i64(groups / ceil_div(plan->outputs, plan->width), plan->length / 64),
+    int64_t blocks = ceil_div(plan->outputs, plan->width);
+    int64_t least = !plan->along && blocks % units == 0 ? CPU_SPARE_CHUNK : CPU_LEAST_CHUNK;
+    split_length(plan, min_i64(groups / blocks, plan->length / least),
                  plan->along ? CPU_PIECE : plan->team);
 }
 
