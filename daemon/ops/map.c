@@ -138,17 +138,24 @@ static struct map_plan choose_plan(const struct formula *formula, const struct v
     return plan;
 }
 
-/* A job that only moves elements takes them as bits. float16 then needs no converting, and types of
+/* Elements that are only moved are taken as bits. float16 then needs no converting, and types of
  * one size share a program. A bool must still become 0 or 1. */
 static void move_as_bits(struct formula *formula)
 {
-    struct node *end = formula->nodes + formula->node_count;
-    for (const struct node *node = formula->nodes; node < end; node++)
-        if (node->kind != NODE_LOAD && node->kind != NODE_STORE)
-            return;
-    for (struct node *node = formula->nodes; node < end; node++)
-        if (node->type != TYPE_BOOL && node->type != TYPE_C128)
+    bool computed_with[MAX_NODES] = {};
+    for (int n = 0; n < formula->node_count; n++) {
+        const struct node *node = &formula->nodes[n];
+        for (int i = 0; node->kind != NODE_STORE && i < node->argument_count; i++)
+            computed_with[node->arguments[i]] = true;
+    }
+    for (int n = 0; n < formula->node_count; n++) {
+        struct node *node = &formula->nodes[n];
+        int value = node->kind == NODE_STORE ? node->arguments[0] : n;
+        enum node_kind kind = formula->nodes[value].kind;
+        if ((kind == NODE_LOAD || kind == NODE_GATHER) && !computed_with[value] &&
+            node->type != TYPE_BOOL && node->type != TYPE_C128)
             node->type = (uint8_t)type_find(KIND_UNSIGNED, type_info[node->type].size);
+    }
 }
 
 static void lower_map(struct job *job, const struct lowering *lowering)
