@@ -1,6 +1,5 @@
-/* kernels/small_cholesky.cl: a body that turns the lower triangle of matrix i into its factor. */
+/* kernels/small_cholesky.cl: a body that turns the lower triangle of a matrix into its factor. */
 
-GLOBAL a_type *const m = stride_at_a(i, 0, 0);
 for (int k = 0; k < N; k++) {
     GLOBAL a_type *const own = m + k * N;
     if (real(own[k]) <= 0) {

@@ -1,8 +1,6 @@
-/* kernels/small_lu.cl: a body that factors matrix i with partial pivoting, where it lies, by
- * columns. It then SOLVES for the columns of b, or else leaves the pivots there as LAPACK counts
- * them. */
+/* kernels/small_lu.cl: a body that factors a matrix with partial pivoting. It then SOLVES for the
+ * columns of b, or else leaves the pivots there as LAPACK counts them. */
 
-GLOBAL a_type *const m = stride_at_a(i, 0, 0);
 #if SOLVES
 GLOBAL a_type *const sides = stride_at_b(i, 0, 0);
 #define COLUMNS (N + b_shape[2])
@@ -11,7 +9,6 @@ GLOBAL a_type *const sides = stride_at_b(i, 0, 0);
 #define COLUMNS N
 #define COLUMN(c) (m + (c) * N)
 #endif
-#define SIZE(z) (abs(real(z)) + abs(imag(z)))
 
 for (int k = 0; k < N; k++) {
     GLOBAL a_type *const own = m + k * N;

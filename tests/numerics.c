@@ -195,6 +195,10 @@ ON_TARGETS(numerics, many_small_matrices_are_factored_by_our_kernels, OPENCL, OP
         cr_expect(is_product(eigen.eigenvectors, eigen.eigenvalues,
                              stride_conj(stride_matrix_transpose(eigen.eigenvectors)), square,
                              tolerance));
+        stride_qr_result qr = stride_qr(tall, false);
+        cr_expect(is_product(qr.q, none, qr.r, tall, tolerance));
+        stride_svd_result svd = stride_svd(wide, false);
+        cr_expect(is_product(svd.u, svd.s, svd.vh, wide, tolerance));
         square = stride_add(square, stride_eye(s, type, N, N, 0));
         stride_array lower = stride_cholesky(square, false), flipped = stride_at(square, ":, ::-1");
         cr_expect(is_product(lower, none, stride_conj(stride_matrix_transpose(lower)), square,
@@ -210,6 +214,7 @@ ON_TARGETS(numerics, many_small_matrices_are_factored_by_our_kernels, OPENCL, OP
         stride_assign(stride_at(square, "100, 2, 0"), NAN);
         expect_read_fails(s, stride_eigh(square).eigenvalues, STRIDE_ERROR_VALUE,
                           "matrix 100 of the batch did not converge, or is not finite");
+        expect_read_fails(s, stride_svdvals(square), STRIDE_ERROR_VALUE, "matrix 100 of");
     }
     close_checked(s);
 }

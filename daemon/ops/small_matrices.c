@@ -7,6 +7,9 @@
 #include "proto/routine.h"
 #include "proto/util.h"
 
+static const char small_h[] = {
+#embed "kernels/small.h"
+    , 0};
 static const char lu[] = {
 #embed "kernels/small_lu.cl"
     , 0};
@@ -16,6 +19,13 @@ static const char cholesky[] = {
 static const char eigh[] = {
 #embed "kernels/small_eigh.cl"
     , 0};
+static const char qr[] = {
+#embed "kernels/small_qr.cl"
+    , 0};
+static const char svd[] = {
+#embed "kernels/small_svd.cl" suffix(, )
+#embed "kernels/small_qr.cl" suffix(, )
+    0};
 
 enum { CPU_LEAST_GROUP = 1 << 15 };
 
@@ -25,10 +35,9 @@ static const struct method {
     int longest_sides[2]; /* on a CPU and on a GPU */
     int cost;             /* over the cube of the side */
 } methods[] = {
-    {OP(LU), lu, "a, b", {16, 32}, 2},
-    {OP(SOLVE), lu, "a, b", {16, 32}, 4},
-    {OP(CHOLESKY), cholesky, "a", {16, 32}, 1},
-    {OP(EIGH), eigh, "a, b, scratch", {8, 16}, 64},
+    {OP(LU), lu, "a, b", {16, 32}, 2},          {OP(SOLVE), lu, "a, b", {16, 32}, 4},
+    {OP(CHOLESKY), cholesky, "a", {16, 32}, 1}, {OP(EIGH), eigh, "a, values, scratch", {8, 16}, 64},
+    {OP(QR), qr, "a, q", {16, 32}, 8},          {OP(SVD), svd, "a, values, q, vh", {8, 16}, 96},
 };
 
 static int explain(void *method, const int64_t *status, struct error *err)
@@ -39,9 +48,10 @@ static int explain(void *method, const int64_t *status, struct error *err)
 static const struct method *find_method(const struct job *job, bool gpu)
 {
     const struct procedure *procedure = job->root->procedure;
-    /* The last operand has the right-hand sides, if there are any. */
-    int64_t side = max_i64(matrix_columns(&procedure->operands->view).length,
-                           matrix_columns(&procedure->operands[procedure->count - 1].view).length);
+    int64_t side = 0;
+    for (int i = 0; i < procedure->count; i++)
+        for (int k = 1; k < procedure->operands[i].view.rank; k++)
+            side = max_i64(side, procedure->operands[i].view.axes[k].length);
     for (const struct method *method = methods; method < methods + COUNT_OF(methods); method++)
         if (method->code == job->root->code && side <= method->longest_sides[gpu] &&
             procedure->operands->view.axes[0].length >= MANY_MATRICES)
@@ -56,18 +66,21 @@ bool small_matrices_lower(struct job *job, const struct lowering *lowering)
         return false;
     const struct procedure *procedure = job->root->procedure;
     const struct view *batch = &procedure->operands->view;
-    int64_t n = matrix_rows(batch).length, items = batch->axes[0].length;
-    int64_t cost = method->cost * n * n * n;
+    int64_t items = batch->axes[0].length, m = matrix_rows(batch).length,
+            n = matrix_columns(batch).length, cost = method->cost * m * m * n;
     struct source operands[MAX_ROUTINE_OPERANDS];
     int count = procedure->count;
     memcpy(operands, procedure->operands, (size_t)count * sizeof *operands);
     if (method->code == OP(EIGH))
         operands[count++] = direct_scratch(lowering->batch, batch->type, items, n * n);
-    char definitions[100];
+    bool vectors = method->code == OP(EIGH) ? procedure->parameters[0] != 0
+                                            : method->code != OP(SVD) || count > 2;
+    char definitions[sizeof small_h + 100];
     (void)snprintf(definitions, sizeof definitions,
-                   "#define N %d\n#define REAL %s\n#define SOLVES %d\n#define VECTORS %d\n", (int)n,
-                   type_info[type_component(batch->type)].code, method->code == OP(SOLVE),
-                   method->code == OP(EIGH) && procedure->parameters[0]);
+                   "#define M %d\n#define N %d\n#define REAL %s\n#define SOLVES %d\n"
+                   "#define VECTORS %d\n%s",
+                   (int)m, (int)n, type_info[type_component(batch->type)].code,
+                   method->code == OP(SOLVE), vectors, small_h);
     struct step *step = direct_launch(
         &(struct direct){.script = {.text = method->body, .parameters = method->parameters},
                          .definitions = definitions,

@@ -194,6 +194,31 @@ def test_many_small_matrices(side, dtype):
         assert abs(rebuilt - x @ x.mT.conj()).max() <= rtol * want.max()
 
 
+@pytest.mark.parametrize(
+    ("shape", "dtype"), [((1, 1), "c16"), ((3, 3), "f4"), ((7, 4), "c8"), ((2, 8), "f8")]
+)
+def test_many_small_bases(shape, dtype):
+    """Among the matrices are zeros, repeated columns, and columns of very unequal size."""
+    info, least = np.finfo(dtype), min(shape)
+    x = numbers((60, *shape), dtype) + np.random.default_rng(0).random((60, *shape), info.dtype)
+    for mode in ("reduced", "complete"):
+        for got, want in zip(xp.linalg.qr(x, mode), np.linalg.qr(x, mode), strict=True):
+            np.testing.assert_allclose(np.asarray(got), want, 0, 5000 * info.eps, strict=True)
+    x[:2], x[2:20, :, 1:] = 0, x[2:20, :, :1]
+    x[20:40] *= np.geomspace(1, info.tiny, shape[1])
+    x[40:50] *= np.geomspace(info.eps, 1, shape[0])[:, None]
+    tolerance = 300 * info.eps
+    for scale, full in [(1, True), (info.max / 256, False), (info.tiny * 2**24, True)]:
+        u, s, vh = map(np.asarray, xp.linalg.svd(x * scale, full))
+        assert xp.linalg.svdvals(x * scale).tolist() == s.tolist()
+        np.testing.assert_allclose(s / scale, np.linalg.svdvals(x), 0, tolerance)
+        q, r = map(np.asarray, xp.linalg.qr(x * scale))
+        for basis in (u, vh.mT, q):
+            assert abs(basis.mT.conj() @ basis - np.eye(basis.shape[-1])).max() < tolerance
+        for product in (u[..., :least] * (s / scale)[:, None] @ vh[:, :least], q @ (r / scale)):
+            assert abs(product - x).max() < tolerance
+
+
 @pytest.mark.parametrize("dtypes", ["i1 i8", "i8 u2", "u8 i1", "? i4", "i4 f4"])
 def test_isin_of_many_values(dtypes):
     values, known = (numbers((150, 150 >> 7 * i), t, i) for i, t in enumerate(dtypes.split()))
