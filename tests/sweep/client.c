@@ -43,6 +43,12 @@ static stride_array run_kernel(void)
     return a;
 }
 
+static stride_array small_matrices(stride_array x)
+{
+    return stride_reshape(stride_at(FLAT(x), ":%lld", (long long)(layout.count / 9 * 9)),
+                          STRIDE_SHAPE(-1, 3, 3));
+}
+
 /* As operations.py has them. */
 // clang-format off
 #define OPERATIONS(X) \
@@ -63,7 +69,8 @@ static stride_array run_kernel(void)
     X(tridiagonal, stride_solve_tridiagonal(a, stride_add(b, 2 * LEVELS), a, b, axis)) \
     X(roll, stride_roll(a, STRIDE_LIST(1), AXIS)) X(concat, stride_concat(STRIDE_ARRAYS(a, b), 2, axis)) \
     X(stack, stride_stack(STRIDE_ARRAYS(a, b), 2, axis + 1)) X(diff, stride_diff(a, axis, 1)) \
-    X(repeat, stride_repeat(a, 2, axis)) X(tril, stride_tril(a, 0)) \
+    X(repeat, stride_repeat(a, 2, axis)) X(repeat_each, stride_repeat(a, stride_remainder(picks, 3), axis)) \
+    X(tril, stride_tril(a, 0)) \
     X(pad, stride_pad(a, STRIDE_LIST(1), STRIDE_LIST(1), STRIDE_PAD_EDGE, 0)) \
     X(take, stride_take(a, picks, axis)) X(put, scatter(STRIDE_SET)) X(add_at, scatter(STRIDE_ADD)) \
     X(compress, stride_get(a, "@", STRIDE_ARRAYS(stride_less(b, LEVELS / 3)))) \
@@ -74,6 +81,8 @@ static stride_array run_kernel(void)
     X(uniform, DRAW(stride_random_uniform)) X(normal, DRAW(stride_random_normal)) \
     X(convolve, stride_convolve(FLAT(a), stride_ones(a.session, layout.type, STRIDE_SHAPE(TAPS)), STRIDE_SAME)) \
     X(matmul, stride_matmul(a, stride_ones(a.session, layout.type, STRIDE_SHAPE(layout.shape.values[layout.shape.count - 1], TAPS)))) \
+    X(small_matmul, stride_matmul(small_matrices(a), small_matrices(b))) \
+    X(small_inv, stride_inv(stride_add(small_matrices(a), stride_multiply(3 * LEVELS, stride_eye(a.session, layout.type, 3, 3, 0))))) \
     X(fft, stride_fft(a, STRIDE_OWN_LENGTH, axis, STRIDE_BACKWARD)) \
     X(read, (stride_read(a, host, layout.bytes), a)) X(write, (stride_write(a, host, layout.bytes), a))
 // clang-format on

@@ -2,6 +2,7 @@
 
 import functools
 import importlib
+import math
 
 import numpy as np
 
@@ -71,6 +72,14 @@ def tridiagonal(xp, c):
     return xp.moveaxis(flat.reshape(on.shape), -1, c.axis)
 
 
+def small_matrices(x):
+    return x.reshape(-1)[: math.prod(x.shape) // 9 * 9].reshape(-1, 3, 3)
+
+
+def small_inv(xp, c):
+    return xp.linalg.inv(small_matrices(c.a) + 3 * LEVELS * xp.eye(3, dtype=c.a.dtype))
+
+
 def read(xp, c):
     return c.a.copy() if xp is np else xp.asnumpy(c.a)
 
@@ -115,6 +124,7 @@ OPERATIONS = {
     "stack": (ALL, lambda xp, c: xp.stack([c.a, c.b], c.axis + 1)),
     "diff": (ALL, lambda xp, c: xp.diff(c.a, 1, c.axis)),
     "repeat": (ALL, lambda xp, c: xp.repeat(c.a, 2, c.axis)),
+    "repeat_each": (ALL, lambda xp, c: xp.repeat(c.a, c.picks % 3, c.axis)),
     "tril": (ALL, lambda xp, c: xp.tril(c.a)),
     "pad": (ALL, lambda xp, c: xp.pad(c.a, 1, "edge")),
     "take": (ALL, lambda xp, c: c.a[picked(c)]),
@@ -137,13 +147,15 @@ OPERATIONS = {
         lambda xp, c: xp.convolve(c.a.reshape(-1), xp.ones(TAPS, c.a.dtype), "same"),
     ),
     "matmul": (INEXACT, lambda xp, c: c.a @ xp.ones((c.a.shape[-1], TAPS), dtype=c.a.dtype)),
+    "small_matmul": (INEXACT, lambda xp, c: small_matrices(c.a) @ small_matrices(c.b)),
+    "small_inv": (INEXACT, small_inv),
     "fft": (INEXACT, lambda xp, c: xp.fft.fft(c.a, None, c.axis)),
     "read": (ALL, read),
     "write": (ALL, lambda xp, c: assign(c.a, ..., xp.asarray(c.host))),
 }
 WRITES = {"assign", "fill", "put", "add_at", "write"}
 NEEDS_ROWS = {"tril", "matmul"}
-USES_BLAS = {"vecdot", "matmul"}
+USES_BLAS = {"vecdot", "matmul", "small_matmul", "small_inv"}
 RANDOM = {"uniform", "normal"}
 # These are reported apart. NumPy has no transfers, so a copy stands for one.
 APART = {"sort", "argsort", "unique", "matmul", "fft", "read", "write"}

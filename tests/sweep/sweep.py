@@ -155,7 +155,7 @@ def check(case, call, hosts):
         return
     # NumPy's own long sums in single precision are rough.
     tolerance = 2e-2 if case.dtype in ("float32", "complex64", "float16") else 1e-9
-    scale = tolerance * np.abs(want).max(initial=0) if case.name == "fft" else 1e-30
+    scale = tolerance * np.abs(want).max(initial=0) if case.name in ("fft", "small_inv") else 1e-30
     exact = want.dtype.kind in "biu"
     np.testing.assert_allclose(
         np.asarray(call()), want, 0 if exact else tolerance, scale, err_msg=str(case), strict=True

@@ -10,7 +10,7 @@ import numpy as np
 from . import _core
 from ._creation import asarray, common_device, operand
 from ._dtypes import DTypeLike
-from ._elementwise import equal, isclose, isnan, not_equal
+from ._elementwise import equal, isclose, isnan
 from ._shapes import Axes, flat_unless, shape
 
 if TYPE_CHECKING:
@@ -89,7 +89,7 @@ amin, amax = min, max
 
 
 def count_nonzero(x: Any, /, axis: Axes = None, *, keepdims: bool = False) -> Array:
-    return sum(not_equal(x, 0), axis, keepdims=keepdims)
+    return sum(asarray(x, bool), axis, keepdims=keepdims)
 
 
 def var(
