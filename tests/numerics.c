@@ -179,8 +179,8 @@ CALLED(factors_multiply_back_to_their_matrices)
     close_checked(s);
 }
 
-ON_TARGETS(numerics, many_small_matrices_are_factored_by_our_kernels, OPENCL, OPENCL_GPU_SHAPE,
-           CUDA)
+ON_TARGETS(numerics, many_small_matrices_are_factored_by_our_kernels, INTERPRETER,
+           INTERPRETER_GPU_SHAPE, CUDA)
 {
     enum { MANY = 270, N = 3 };
     const stride_array none = {};

@@ -45,8 +45,8 @@ static stride_array run_kernel(void)
 
 static stride_array small_matrices(stride_array x)
 {
-    return stride_reshape(stride_at(FLAT(x), ":%lld", (long long)(layout.count / 9 * 9)),
-                          STRIDE_SHAPE(-1, 3, 3));
+    long long used = layout.count / 9 * 9;
+    return stride_reshape(stride_at(FLAT(x), ":%lld", used), STRIDE_SHAPE(-1, 3, 3));
 }
 
 /* As operations.py has them. */
