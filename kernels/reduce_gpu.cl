@@ -1,6 +1,7 @@
 /* kernels/reduce_gpu.cl: reductions on a GPU. Each thread folds its elements in order into one
- * state, so the result does not depend on LANES. The team is a power of two. A group has room for
- * GROUP_THREADS / team outputs at once, and goes round until it has done its width. */
+ * state, so the result does not depend on LANES. Only exact types come in packs. The team is a
+ * power of two. A group has room for GROUP_THREADS / team outputs at once, and goes round until it
+ * has done its width. */
 
 #define STATE_WORDS ((int)((sizeof(struct state) + 7) / 8))
 

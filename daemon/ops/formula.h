@@ -62,7 +62,7 @@ struct formula {
     /* Of a reduction. A job along lines has only the code. */
     uint8_t code, result_type;
     uint8_t team;   /* of a CPU that folds along rows, or 0 */
-    uint8_t length; /* elements behind each output, if that team is 1; or 0 */
+    uint8_t length; /* elements behind each output, if their loop is unrolled; or 0 */
     /* Each walk's stride, or ANY_STRIDE: on the last axis, and from one short row to the next. */
     int8_t inner[MAX_WALKS + 2], outer[MAX_WALKS + 2];
     struct node nodes[MAX_NODES];

@@ -1,5 +1,5 @@
-/* ops/reduce.c: reductions. The order in which elements meet follows from the operand's layout, its
- * axes and the device, and never from what is fused into the job. */
+/* ops/reduce.c: reductions. The order in which inexact elements meet follows from the operand's
+ * layout, its axes and the device, and never from what is fused into the job. */
 #include "ops/family.h"
 #include "ops/packs.h"
 #include "ops/record.h"

@@ -141,8 +141,8 @@ FILE *render_begin(struct rendering *rendering, const struct formula *formula, c
     (void)fprintf(out,
                   "#define PLAN %s\n#define RANK %d\n#define WALKS %d\n#define WRAPS %d\n"
                   "#define WORDS %d\n#define WIDE %d\n#define index_t %s\n#define LANES %d\n"
-                  "#define THREADS %s\n#define VECTOR_WIDTH %d\n#define ROW %d\n#define AHEAD "
-                  "%d\n#define STACK %d\n#define PACK %d\n",
+                  "#define THREADS %s\n#define VECTOR_WIDTH %d\n#define ROW %d\n"
+                  "#define AHEAD %d\n#define STACK %d\n#define PACK %d\n",
                   plan, formula->rank, formula->walks, formula->wraps,
                   formula->operand_count + formula->scalar_words, formula->wide,
                   formula->wide ? "i64" : "i32", formula->gpu ? formula->lanes : cpu_lanes(formula),
